@@ -1,0 +1,1 @@
+"""Align a follow-up scan with its baseline and find what changed."""

@@ -1,0 +1,1 @@
+"""From two aligned scans to findings."""

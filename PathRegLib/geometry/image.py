@@ -1,0 +1,47 @@
+"""An array that knows where it lies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import SimpleITK as sitk
+
+from PathRegLib.geometry.grid import Box, Grid
+from PathRegLib.geometry.itk import grid_from_itk, place_on_grid
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """Scalar voxels on a grid. In a scan, NaN means that there is no data."""
+
+    array: np.ndarray
+    grid: Grid
+
+    def __post_init__(self) -> None:
+        if self.array.shape != self.grid.shape:
+            raise ValueError(f"an array of shape {self.array.shape} does not fit a grid of {self.grid.shape}")
+
+    @classmethod
+    def from_sitk(cls, image: sitk.Image) -> "Image":
+        """Copy a scalar 2D or 3D image, keeping its pixel type. 2D becomes one slice."""
+        grid = grid_from_itk(image)
+        return cls(sitk.GetArrayFromImage(image).reshape(grid.shape), grid)
+
+    def to_sitk(self) -> sitk.Image:
+        array = self.array.view(np.uint8) if self.array.dtype == bool else self.array
+        return place_on_grid(sitk.GetImageFromArray(array, isVector=False), self.grid)
+
+    def with_array(self, array: np.ndarray) -> "Image":
+        return Image(array, self.grid)
+
+    def cropped(self, box: Box) -> "Image":
+        return Image(self.array[box], self.grid.cropped(box))
+
+
+def bounding_box(mask: np.ndarray, margin: int | np.ndarray = 0) -> Box:
+    """The smallest box around a mask, widened by a margin in voxels; the whole array if the mask is empty."""
+    plane = mask.any(axis=0)
+    profiles = mask.any(axis=(1, 2)), plane.any(axis=1), plane.any(axis=0)
+    return tuple(
+        slice(max(int(hit.argmax() - pad), 0), min(int(len(hit) - hit[::-1].argmax() + pad), len(hit)))
+        for hit, pad in zip(profiles, np.broadcast_to(margin, 3), strict=True)
+    )

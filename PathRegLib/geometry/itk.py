@@ -1,0 +1,22 @@
+"""The one place where ITK's (column, row, slice) order meets array order."""
+
+import numpy as np
+import SimpleITK as sitk
+
+from PathRegLib.geometry.grid import Grid, make_affine
+
+
+def grid_from_itk(image: sitk.Image | sitk.ImageFileReader) -> Grid:
+    """The grid of a 2D or 3D image. A 2D image lies in the axial plane, as thick as its finer spacing."""
+    rank = image.GetDimension()
+    matrix, origin = np.eye(3) * min(image.GetSpacing()), np.zeros(3)
+    matrix[:rank, :rank] = np.reshape(image.GetDirection(), (rank, rank)) * image.GetSpacing()
+    origin[:rank] = image.GetOrigin()
+    return Grid((*image.GetSize(), 1)[2::-1], make_affine(matrix[:, ::-1], origin))
+
+
+def place_on_grid(image: sitk.Image, grid: Grid) -> sitk.Image:
+    image.SetOrigin(grid.origin.tolist())
+    image.SetSpacing(grid.spacing[::-1].tolist())
+    image.SetDirection(grid.direction[:, ::-1].ravel().tolist())
+    return image

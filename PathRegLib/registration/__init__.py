@@ -1,0 +1,1 @@
+"""The engine: linear, then deformable alignment with a non-correspondence map."""

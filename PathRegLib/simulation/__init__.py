@@ -1,0 +1,1 @@
+"""Generated scans, and follow-ups with a known deformation and lesions."""

@@ -1,0 +1,1 @@
+"""The jobs users ask for, and their results."""
