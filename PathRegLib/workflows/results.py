@@ -1,11 +1,18 @@
 """What `compare` and `register` return."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
 
 from PathRegLib.change.findings import Finding
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.transform import Transform
+from PathRegLib.report.totals import Total, sum_findings
+from PathRegLib.workflows.loading import read_parts
+from PathRegLib.workflows.saving import save_comparison, save_registration
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,10 @@ class Registration:
     quality: Quality
     run: Run
 
+    def save(self, folder: str | os.PathLike[str], started: float | None = None) -> None:
+        """Write the result folder, as `Comparison.save` does."""
+        save_registration(self, Path(folder), started)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -43,3 +54,38 @@ class Comparison:
     quality: Quality
     run: Run
     identifiers: dict[str, str]
+
+    @property
+    def segments(self) -> Image:
+        """Each finding's voxels hold its kind's label; the rest are 0. Where two overlap, the earlier one wins."""
+        labels = np.zeros(self.followup.grid.shape, np.uint8)
+        for finding in reversed(self.findings):
+            labels[finding.box][finding.mask] = finding.kind.label
+        return self.followup.with_array(labels)
+
+    @property
+    def appearance(self) -> Image:
+        """The difference inside findings, and zero elsewhere."""
+        offsets = np.zeros(self.difference.grid.shape, self.difference.array.dtype)
+        for finding in self.findings:
+            np.copyto(offsets[finding.box], self.difference.array[finding.box], where=finding.mask)
+        return self.difference.with_array(offsets)
+
+    @property
+    def totals(self) -> dict[str, Total]:
+        """Count and size under each kind's name, and under "all"."""
+        return sum_findings(self.findings)
+
+    def save(self, folder: str | os.PathLike[str], started: float | None = None) -> None:
+        """Write the result folder, whole or not at all.
+
+        An earlier, unchanged result there is replaced. InputError is raised if any other file is in the way, or the
+        folder cannot be written. Given `started`, a `time.perf_counter()` value, `seconds.total` counts from then.
+        """
+        save_comparison(self, Path(folder), started)
+
+
+def load_result(folder: str | os.PathLike[str]) -> Comparison | Registration:
+    """Load what `save` wrote. A damaged folder, or one in a newer format, raises InputError."""
+    command, run, parts = read_parts(Path(folder))
+    return (Comparison if command == "compare" else Registration)(run=Run(**run), **parts)

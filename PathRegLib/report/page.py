@@ -1,0 +1,64 @@
+"""report.html."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import jinja2
+
+from PathRegLib.change.findings import KINDS, Kind
+from PathRegLib.report import wording
+from PathRegLib.report.closeups import draw_closeup
+from PathRegLib.report.overviews import Overviews, jacobian_legend
+from PathRegLib.report.subject import Subject
+from PathRegLib.report.totals import ALL_KINDS, sum_findings
+from PathRegLib.version import VERSION
+
+PICTURED_FINDINGS = 30
+
+
+def render_report(subject: Subject) -> str:
+    """One HTML page that needs no other file, script or connection."""
+    grid, overviews = subject.followup.grid, Overviews(subject)
+    totals, pictured = sum_findings(subject.findings), subject.findings[:PICTURED_FINDINGS]
+    return _template().render(
+        version=VERSION,
+        grid=grid,
+        unit="mm²" if grid.is_2d else "mm³",
+        measure="area" if grid.is_2d else "volume",
+        position=partial(wording.position_text, spacing=grid.spacing.min()),
+        sampled_axes=grid.spanned_axes[::-1],
+        identifiers=list(wording.setting_rows(subject.identifiers)),
+        quality=subject.quality,
+        run=subject.run,
+        settings=list(wording.setting_rows(subject.run.settings)),
+        findings=subject.findings,
+        total=totals[ALL_KINDS],
+        totals_by_kind=[(kind, totals[name]) for name, kind in KINDS.items()],
+        closeups=[draw_closeup(subject, finding, overviews.plane, overviews.window) for finding in pictured],
+        checkerboards=overviews.checkerboards(),
+        jacobians=overviews.jacobians(),
+        legend=jacobian_legend(),
+    )
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "amount": wording.number_text,
+        "distance": wording.length_text,
+        "percent": wording.percent_text,
+        "growth": wording.growth_text,
+        "colour": _css_colour,
+    }
+    return environment.get_template("report.html")
+
+
+def _css_colour(kind: Kind) -> str:
+    return "#" + bytes(round(255 * part) for part in kind.colour).hex()

@@ -1,0 +1,36 @@
+"""What the report needs to know of a comparison."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from PathRegLib.change.findings import Finding
+from PathRegLib.evaluation.quality import Quality
+from PathRegLib.geometry.image import Image
+
+
+class RunDetails(Protocol):
+    @property
+    def settings(self) -> Mapping[str, object]: ...
+    @property
+    def model(self) -> str | None: ...
+    @property
+    def notes(self) -> Sequence[str]: ...
+
+
+class Subject(Protocol):
+    @property
+    def followup(self) -> Image: ...
+    @property
+    def baseline_warped(self) -> Image: ...
+    @property
+    def difference(self) -> Image: ...
+    @property
+    def jacobian(self) -> Image: ...
+    @property
+    def findings(self) -> Sequence[Finding]: ...
+    @property
+    def quality(self) -> Quality: ...
+    @property
+    def run(self) -> RunDetails: ...
+    @property
+    def identifiers(self) -> Mapping[str, str]: ...

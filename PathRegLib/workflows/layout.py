@@ -1,0 +1,33 @@
+"""What a result folder holds. Every release opens every earlier format, so a file or key keeps its meaning."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from PathRegLib.io.folder import check_folder
+
+FORMAT = 1
+
+Command = Literal["compare", "register"]
+
+TRANSFORM = "transform.h5"
+FINDINGS = "findings.json"
+APPEARANCE = "appearance.nrrd"
+SEGMENTATION = "changes.seg.nrrd"
+SPREADSHEET = "lesions.csv"
+REPORT = "report.html"
+
+# The file of each image field that is loaded back.
+IMAGES: dict[Command, dict[str, str]] = {
+    "compare": {name: f"{name}.nrrd" for name in ("followup", "baseline_warped", "jacobian", "difference", "evidence")},
+    "register": {name: f"{name}.nrrd" for name in ("moving_warped", "jacobian")},
+}
+_OTHER_FILES: dict[Command, list[str]] = {
+    "compare": [TRANSFORM, FINDINGS, APPEARANCE, SEGMENTATION, SPREADSHEET, REPORT],
+    "register": [TRANSFORM],
+}
+
+
+def check_output_folder(folder: str | os.PathLike[str], command: Command = "compare") -> None:
+    """Raise InputError now if saving this command's result there would be refused. Leaves nothing behind."""
+    check_folder(Path(folder), [*IMAGES[command].values(), *_OTHER_FILES[command]])
