@@ -1,0 +1,114 @@
+"""Reading a scan or a mask from any supported source."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from PathRegLib.errors import InputError
+from PathRegLib.geometry.image import Image
+from PathRegLib.io.identity import Identity
+from PathRegLib.io.nifti import NIFTI_SUFFIXES, read_nifti
+from PathRegLib.io.padding import blank_padding, sample_values
+from PathRegLib.io.pictures import PICTURE_SUFFIXES, read_picture
+from PathRegLib.io.volumes import IMAGE_IO_BY_SUFFIX, copy_sitk_image, read_volume
+from PathRegLib.io.voxels import Unusable, Voxels
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A float32 image with NaN where there is no data.
+
+    `name` is for error messages only, since paths often identify the patient. `fill` is the value of empty space
+    in the scan's own units: air for a CT, 0 for an MR.
+    """
+
+    image: Image
+    name: str
+    identity: Identity
+    fill: float
+
+
+ScanSource = str | os.PathLike[str] | sitk.Image | Scan
+
+
+def read_scan(source: ScanSource, role: str = "scan", spacing: Sequence[float] | None = None) -> Scan:
+    """`role` names an image that has no path. `spacing` is a picture's pixel size: (x, y) in mm, or one number."""
+    if isinstance(source, Scan):
+        return source
+    name = _name_of(source, role)
+    with _refusing_as(name):
+        image, tags = _read_voxels(source, spacing, merge_layers=False)
+        values = sample_values(image.array)
+        if not values.size or values.min() == values.max():
+            raise Unusable("is blank: no two voxels have different values")
+    for plane in image.array:
+        plane[np.isinf(plane)] = np.nan
+    identity = Identity.from_tags(tags)
+    return Scan(image, name, identity, blank_padding(image.array, identity.modality))
+
+
+def read_mask(source: ScanSource, role: str = "mask", spacing: Sequence[float] | None = None) -> Image:
+    """A bool image on the mask's own grid, true wherever any layer holds a number other than zero."""
+    with _refusing_as(_name_of(source, role)):
+        image = source.image if isinstance(source, Scan) else _read_voxels(source, spacing, merge_layers=True).image
+        inside = (image.array != 0) & np.isfinite(image.array)
+        if not inside.any():
+            raise Unusable("is an empty mask: no voxel is marked")
+    return image.with_array(inside)
+
+
+def _name_of(source: ScanSource, role: str) -> str:
+    if isinstance(source, Scan):
+        return source.name
+    if isinstance(source, sitk.Image):
+        return role
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"The {role} must be a path or a SimpleITK image, not {type(source).__name__}.")
+    if not os.fspath(source):
+        raise InputError(f"The path of the {role} is empty.")
+    return os.fspath(source)
+
+
+@contextmanager
+def _refusing_as(name: str) -> Iterator[None]:
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except Unusable as error:
+        raise InputError(f"{name} {error}.") from error
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror or error}.") from error
+    except ValueError as error:
+        raise InputError(f"{name} has an unusable header: {error}.") from error
+
+
+def _read_voxels(
+    source: str | os.PathLike[str] | sitk.Image, spacing: Sequence[float] | None, merge_layers: bool
+) -> Voxels:
+    if isinstance(source, sitk.Image):
+        _refuse_spacing(spacing)
+        return copy_sitk_image(source, merge_layers)
+    path = Path(source)
+    if not path.exists():
+        raise Unusable("does not exist")
+    file_name = "" if path.is_dir() else path.name.lower()
+    if file_name.endswith(PICTURE_SUFFIXES):
+        return read_picture(path, spacing)
+    _refuse_spacing(spacing)
+    if file_name.endswith(NIFTI_SUFFIXES):
+        return read_nifti(path)
+    if Path(file_name).suffix in IMAGE_IO_BY_SUFFIX:
+        return read_volume(path, merge_layers)
+    from PathRegLib.io.dicom import read_dicom  # pydicom is slow to import.
+
+    return read_dicom(path)
+
+
+def _refuse_spacing(spacing: Sequence[float] | None) -> None:
+    if spacing is not None:
+        raise Unusable("is not a 2D picture and has its own voxel size, so no spacing may be given for it")
