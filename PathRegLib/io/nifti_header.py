@@ -44,7 +44,7 @@ def parse_header(start: bytes) -> np.void:
 def header_grid(header: np.void, shape: Sequence[int]) -> Grid:
     """ITK's choice between sform and qform. Where ITK would refuse a skewed sform, that sform as it stands."""
     spacing = header["pixdim"][1:4].astype(np.float64)
-    spacing = np.abs(np.where(np.isfinite(spacing) & (spacing != 0), spacing, 1))
+    spacing = np.where(np.isfinite(spacing) & (spacing != 0), spacing, 1)  # In ITK, a negative one flips its axis.
     sform = RAS_TO_LPS @ header["sform"]
     if shape[0] == 1 and not sform[:, 2].any():
         sform[:, 2] = np.cross(sform[:, 0], sform[:, 1])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
@@ -33,7 +34,7 @@ class Scan:
     fill: float
 
 
-ScanSource = str | os.PathLike[str] | sitk.Image | Scan
+ScanSource: TypeAlias = str | os.PathLike[str] | sitk.Image | Scan
 
 
 def read_scan(source: ScanSource, role: str = "scan", spacing: Sequence[float] | None = None) -> Scan:
