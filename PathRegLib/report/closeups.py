@@ -14,8 +14,8 @@ from PathRegLib.report.windows import Window, thinning
 _PIXELS = 256
 _CONTEXT = 2.5  # field of view, in widths of the finding
 _LEAST_FIELD = 0.28  # of the slice
-_WINDOW_CONTRASTS = 4  # black and white lie at most this many times the finding's contrast from it
-_LEAST_WINDOW = 0.15  # of the whole scan's window
+_CT_AIR = -500  # a scan whose darkest voxels lie below this is taken to be in Hounsfield units
+_CT_LEAST_WINDOW = 400
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,13 @@ def draw_closeup(subject: Subject, finding: Finding, plane: Plane, whole: Window
     inside = mask[field] & np.isfinite(followup + difference)
     change = float(difference[inside].mean()) if inside.any() else 0.0
     level = float(followup[inside].mean()) - change / 2 if inside.any() else whole.low + whole.width / 2
-    reach = max(_WINDOW_CONTRASTS * abs(change), _LEAST_WINDOW * whole.width / 2)
-    # The window narrows for a faint finding, such as soft tissue on CT, and widens for one brighter than all else.
-    window = Window(
-        min(max(whole.low, level - reach), level - 0.6 * abs(change)),
-        max(min(whole.high, level + reach), level + 0.9 * abs(change)),
-    )
+    window = _window_for(level, abs(change), whole)
+    reach = min(max(2 * abs(change), window.width / 4), window.width / 2)
     sample = thinning(baseline)
     greys = {
         "Baseline": window.for_baseline(baseline[sample], followup[sample], difference[sample]).greys(baseline),
         "Follow-up": window.greys(followup),
-        "Difference": Window(-window.width / 2, window.width / 2).greys(np.nan_to_num(difference)),
+        "Difference": Window(-reach, reach).greys(np.nan_to_num(difference)),
     }
     outline, letters = outline_path(mask[field]), plane.side_letters
     panels = [Picture.of(pixels, plane.spacing, _PIXELS, name, letters, outline) for name, pixels in greys.items()]
@@ -56,6 +52,15 @@ def draw_closeup(subject: Subject, finding: Finding, plane: Plane, whole: Window
     overview = whole.greys(plane.cut(subject.followup.array, index))
     locator = Picture.of(overview, plane.spacing, _PIXELS, "Location", letters, frame)
     return Closeup(finding, plane.caption(index), tuple(panels), locator)
+
+
+def _window_for(level: float, contrast: float, whole: Window) -> Window:
+    """The whole scan's window, widened to hold the finding. On CT that would hide soft tissue, so there it narrows."""
+    low, high = whole.low, whole.high
+    if low < _CT_AIR:
+        reach = max(3 * contrast, _CT_LEAST_WINDOW / 2)
+        low, high = max(low, level - reach), min(high, level + reach)
+    return Window(min(low, level - contrast / 2), max(high, level + 1.2 * contrast))
 
 
 def _largest_section(finding: Finding, plane: Plane) -> tuple[int, np.ndarray]:

@@ -49,10 +49,11 @@ class Overviews:
             plane, (index,) = Plane.of(grid, across), self._slices(across, 1)
             followup = self.window.greys(plane.cut(self._subject.followup.array, index))
             baseline = self._baseline_window.greys(plane.cut(self._subject.baseline_warped.array, index))
+            side = (plane.spacing * followup.shape).max() / _TILES
+            height, width = np.ceil(side / plane.spacing).astype(int).tolist()
             rows, columns = np.ogrid[: followup.shape[0], : followup.shape[1]]
-            height, width = plane.spacing * _TILES / (plane.spacing * followup.shape).max()
-            from_baseline = ((rows * height).astype(int)) % 2 != ((columns * width).astype(int)) % 2
-            pictures.append(self._picture(np.where(from_baseline, baseline, followup), plane, index))
+            pixels = np.where((rows // height + columns // width) % 2, baseline, followup)
+            pictures.append(self._picture(pixels, plane, index, _corner_marks(followup.shape, height, width)))
         return pictures
 
     def jacobians(self) -> list[Picture]:
@@ -72,9 +73,9 @@ class Overviews:
         anatomy = self._anatomy[axis]
         return np.unique(np.linspace(anatomy[0], anatomy[-1], count + 2)[1:-1].round().astype(int)).tolist()
 
-    def _picture(self, pixels: np.ndarray, plane: Plane, index: int) -> Picture:
+    def _picture(self, pixels: np.ndarray, plane: Plane, index: int, outline: str = "") -> Picture:
         longest_side = 2 * _PIXELS if plane.grid.is_2d else _PIXELS
-        return Picture.of(pixels, plane.spacing, longest_side, plane.caption(index), plane.side_letters)
+        return Picture.of(pixels, plane.spacing, longest_side, plane.caption(index), plane.side_letters, outline)
 
 
 def jacobian_legend() -> list[LegendStop]:
@@ -84,6 +85,15 @@ def jacobian_legend() -> list[LegendStop]:
         colour = f"rgba({red},{green},{blue},{_FULL_OPACITY * abs(strength):.2f})"
         stops.append(LegendStop(round(50 + 50 * strength, 1), colour, growth_text(ratio)))
     return stops
+
+
+def _corner_marks(shape: tuple[int, ...], height: int, width: int) -> str:
+    """An SVG path of small crosses: in a good alignment nothing else shows where the tiles meet."""
+    return "".join(
+        f"M{column - width / 16} {row}h{width / 8}M{column} {row - height / 16}v{height / 8}"
+        for row in range(height, shape[0], height)
+        for column in range(width, shape[1], width)
+    )
 
 
 def _strength(ratio: np.ndarray) -> np.ndarray:

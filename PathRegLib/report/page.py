@@ -25,7 +25,9 @@ def render_report(subject: Subject) -> str:
         grid=grid,
         unit="mm²" if grid.is_2d else "mm³",
         measure="area" if grid.is_2d else "volume",
-        position=partial(wording.position_text, spacing=grid.spacing.min()),
+        position=partial(
+            wording.position_text, spacing=grid.spacing.min(), anatomical=bool(overviews.plane.side_letters)
+        ),
         sampled_axes=grid.spanned_axes[::-1],
         identifiers=list(wording.setting_rows(subject.identifiers)),
         quality=subject.quality,

@@ -6,6 +6,7 @@ import numpy as np
 
 _SAMPLE_COUNT = 60_000
 _PERCENTILES = (0.5, 99.8)
+_HEADROOM = 1.15  # keeps the brightest healthy tissue short of white
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Window:
     def covering(cls, values: np.ndarray) -> "Window":
         values = values[np.isfinite(values)]
         low, high = np.percentile(values, _PERCENTILES) if values.size else (0, 0)
-        return cls(float(low), float(high if high > low else values.max(initial=low)))
+        high = high if high > low else values.max(initial=low)
+        return cls(float(low), float(low + _HEADROOM * (high - low)))
 
     @property
     def width(self) -> float:

@@ -18,9 +18,11 @@ def length_text(millimetres: float) -> str:
     return f"{number_text(millimetres * 1000)} µm" if millimetres < 1 else f"{number_text(millimetres)} mm"
 
 
-def position_text(centre_lps: tuple[float, ...], spacing: float) -> str:
-    """Such as "R 12, A 30, S 41", to about a voxel."""
+def position_text(centre_lps: tuple[float, ...], spacing: float, anatomical: bool) -> str:
+    """Such as "R 12, A 30, S 41", or "x 12, y 30" on a plain picture, to about a voxel."""
     decimals = max(0, math.ceil(-math.log10(2.5 * spacing)))
+    if not anatomical:
+        return f"x {centre_lps[0]:.{decimals}f}, y {centre_lps[1]:.{decimals}f}"
     sides = zip(centre_lps, ("LR", "PA", "SI"), strict=True)
     return ", ".join(f"{letters[int(position < 0)]} {abs(position):.{decimals}f}" for position, letters in sides)
 
