@@ -70,3 +70,11 @@ class SplineField:
             weight = weights[0][..., k] * weights[1][..., j] * weights[2][..., i]
             total += weight[..., None] * vectors[first[..., 0] + k, first[..., 1] + j, first[..., 2] + i]
         return total * np.all((indices >= 1) & (indices <= last - 1), axis=-1, keepdims=True)
+
+    def extended_over(self, grid: Grid) -> "SplineField":
+        """The same field, with its outer knots repeated until it is defined on the whole of a parallel grid."""
+        corners = self.knots.to_indices(grid.to_points([np.zeros(3) - 0.5, np.array(grid.shape) - 0.5]))
+        missing = np.ceil([1.01 - corners[0], corners[1] + 2.01 - self.knots.shape]).clip(min=0).astype(int).T
+        coefficients = np.pad(self.coefficients, [(0, 0), *missing.tolist()], mode="edge")
+        affine = make_affine(self.knots.affine[:3, :3], self.knots.to_points(-missing[:, 0]))
+        return SplineField(Grid(coefficients.shape[1:], affine), coefficients)

@@ -39,8 +39,8 @@ class Image:
 
 def bounding_box(mask: np.ndarray, margin: int | np.ndarray = 0) -> Box:
     """The smallest box around a mask, widened by a margin in voxels; the whole array if the mask is empty."""
-    plane = mask.any(axis=0)
-    profiles = mask.any(axis=(1, 2)), plane.any(axis=1), plane.any(axis=0)
+    plane = np.asarray(mask.any(axis=0))
+    profiles = map(np.asarray, (mask.any(axis=(1, 2)), plane.any(axis=1), plane.any(axis=0)))
     return tuple(
         slice(max(int(hit.argmax() - pad), 0), min(int(len(hit) - hit[::-1].argmax() + pad), len(hit)))
         for hit, pad in zip(profiles, np.broadcast_to(margin, 3), strict=True)

@@ -62,7 +62,8 @@ class Transform:
         parts = [composite.GetNthTransform(n).Downcast() for n in range(composite.GetNumberOfTransforms())]
         spline = None
         if parts and isinstance(parts[-1], sitk.BSplineTransform) and parts[-1].GetOrder() == 3:
-            images = [Image.from_sitk(image) for image in parts.pop().GetCoefficientImages()]
+            owner = parts.pop()  # its coefficient images die with it
+            images = [Image.from_sitk(image) for image in owner.GetCoefficientImages()]
             spline = SplineField(images[0].grid, np.stack([image.array for image in images]))
         if transform.GetDimension() != 3 or len(parts) != 1 or not parts[0].IsLinear():
             raise ValueError("the transform is not a 3D linear part with an optional cubic B-spline")

@@ -8,11 +8,8 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import SimpleITK as sitk
 
-from PathRegLib.geometry.bspline import SplineField
-from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.transform import Transform
 
 
@@ -30,16 +27,6 @@ def read_transform(path: Path) -> Transform:
     with TemporaryDirectory() as scratch:
         copy = shutil.copyfile(path, Path(scratch, "transform" + path.suffix))
         try:
-            return _from_saved(sitk.ReadTransform(str(copy)))
+            return Transform.from_sitk(sitk.ReadTransform(str(copy)))
         except RuntimeError as error:
             raise ValueError("it is not an ITK transform") from error
-
-
-def _from_saved(saved: sitk.Transform) -> Transform:
-    composite = sitk.CompositeTransform(saved)
-    if composite.GetNumberOfTransforms() != 2:
-        return Transform.from_sitk(saved)
-    spline = sitk.BSplineTransform(composite.GetNthTransform(1))  # must outlive the images, which borrow its memory
-    images = [Image.from_sitk(image) for image in spline.GetCoefficientImages()]
-    field = SplineField(images[0].grid, np.stack([image.array for image in images]))
-    return Transform(Transform.from_sitk(composite.GetNthTransform(0)).linear, field)

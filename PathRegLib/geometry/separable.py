@@ -1,0 +1,102 @@
+"""Filters that act on each axis in turn, as banded matrix products: smoothing, resizing, spline evaluation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from PathRegLib.geometry.grid import Grid
+
+_BAND_COLUMNS = 40  # wide enough for BLAS to run well, narrow enough to skip most of a filter's zeros
+_DENSE_BELOW = 72
+
+
+class AxisMatrix:
+    """One matrix, stored as the blocks that are not zero, so that the work grows only linearly with its size."""
+
+    def __init__(self, matrix: np.ndarray, device: torch.device) -> None:
+        self.rows, self.columns = matrix.shape
+        self.is_identity = self.rows == self.columns and np.array_equal(matrix, np.eye(self.rows))
+        count = 1 if min(matrix.shape) < _DENSE_BELOW else self.columns // _BAND_COLUMNS
+        self.blocks = []
+        for indices in np.array_split(np.arange(self.rows), min(count, self.rows)):
+            rows = slice(indices[0], indices[-1] + 1)
+            used = np.asarray(matrix[rows].any(axis=0))
+            columns = slice(used.argmax(), len(used) - used[::-1].argmax())
+            block = torch.tensor(np.ascontiguousarray(matrix[rows, columns]), dtype=torch.float32, device=device)
+            self.blocks.append((rows, columns, block))
+
+    def apply(self, volume: torch.Tensor, axis: int) -> torch.Tensor:
+        """Multiply along one of the last three axes."""
+        if self.is_identity:
+            return volume
+        before, after = volume.shape[: axis - 3], volume.shape[volume.dim() + axis - 2 :]
+        source = volume.reshape(before.numel(), self.columns, after.numel())
+        result = source.new_empty(len(source), self.rows, after.numel())
+        for rows, columns, block in self.blocks:
+            if axis == 2:
+                torch.mm(source[:, columns, 0], block.T, out=result[:, rows, 0])
+            elif len(source) == 1:
+                torch.mm(block, source[0, columns], out=result[0, rows])
+            elif len(self.blocks) == 1:
+                torch.bmm(block.expand(len(source), -1, -1), source[:, columns], out=result)
+            else:
+                result[:, rows] = torch.bmm(block.expand(len(source), -1, -1), source[:, columns])
+        return result.view(*before, self.rows, *after)
+
+
+class Separable:
+    """A linear map of volumes (..., slices, rows, columns), given as one matrix an axis."""
+
+    def __init__(self, matrices: Sequence[np.ndarray], device: torch.device) -> None:
+        self.axes = [AxisMatrix(matrix, device) for matrix in matrices]
+        # Shrinking first and growing last keeps the intermediate volumes small.
+        self.order = sorted(range(3), key=lambda axis: self.axes[axis].rows / self.axes[axis].columns)
+
+    def __call__(self, volume: torch.Tensor) -> torch.Tensor:
+        """The result is the input itself if every matrix is the identity."""
+        for axis in self.order:
+            volume = self.axes[axis].apply(volume, axis)
+        return volume
+
+
+def _averaging_matrix(positions: np.ndarray, count: int, sigma: float) -> np.ndarray:
+    """Gaussian weights around each position; below half a voxel they blend into linear interpolation."""
+    offsets = np.abs(np.clip(positions, 0, count - 1)[:, None] - np.arange(count))
+    width = max(sigma, 0.5)
+    gaussian = np.exp(-0.5 * (offsets / width) ** 2) * (offsets < 3 * width + 0.01)
+    share = min(sigma / 0.5, 1) ** 2
+    linear = np.clip(1 - offsets.round(9), 0, None)
+    return share * gaussian / gaussian.sum(axis=1, keepdims=True) + (1 - share) * linear
+
+
+def smoothing(source: Grid, sigma_mm: ArrayLike, device: torch.device, target: Grid | None = None) -> Separable:
+    """Gaussian smoothing, read off on a parallel grid if one is given."""
+    sigmas = np.broadcast_to(sigma_mm, 3) / source.spacing
+    positions = source.axis_positions(target or source)
+    return Separable(list(map(_averaging_matrix, positions, source.shape, sigmas)), device)
+
+
+def resizing(source: Grid, target: Grid, device: torch.device) -> Separable:
+    """Onto a parallel grid: linear interpolation along axes that get finer, averaging along those that get coarser."""
+    return smoothing(
+        source, 0.45 * np.sqrt(np.clip(target.spacing**2 - source.spacing**2 - 1e-15, 0, None)), device, target
+    )
+
+
+def difference_matrix(count: int) -> np.ndarray:
+    """Central differences per voxel, one-sided at the ends."""
+    return np.asarray(np.gradient(np.eye(count), axis=0)) if count > 1 else np.zeros((1, 1))
+
+
+class Gradient:
+    """Slopes per mm along each of a grid's axes."""
+
+    def __init__(self, grid: Grid, device: torch.device) -> None:
+        self.axes = [
+            AxisMatrix(difference_matrix(n) / step, device) for n, step in zip(grid.shape, grid.spacing, strict=True)
+        ]
+
+    def __call__(self, volume: torch.Tensor) -> list[torch.Tensor]:
+        return [matrix.apply(volume, axis) for axis, matrix in enumerate(self.axes)]

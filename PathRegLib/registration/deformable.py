@@ -1,0 +1,80 @@
+"""The deformable stage: a B-spline and the non-correspondence mask, improved in turn from coarse to fine."""
+
+from pkgutil import resolve_name
+
+import numpy as np
+import torch
+
+from PathRegLib.geometry.bspline import SplineField, knots_covering
+from PathRegLib.geometry.transform import Transform
+from PathRegLib.geometry.volume import Volume
+from PathRegLib.geometry.warping import Warper
+from PathRegLib.progress import Progress
+from PathRegLib.registration.noncorrespondence import NonCorrespondence
+from PathRegLib.registration.settings import METRICS, EngineSettings, Level
+from PathRegLib.registration.spline_solver import SplineSolver
+from PathRegLib.registration.unfolding import FoldGuard
+from PathRegLib.similarity.anatomy import Anatomy
+from PathRegLib.similarity.harmonisation import harmonise
+
+_SMOOTHING_VOXELS = 0.42
+_RIM_VOXELS = 0.1  # further out, values are extrapolated and would drag the edge of the field of view
+_FLAT_STEP = 0.05  # edges are not aligned yet, so intensities are related where they change less than this
+
+
+def deform(
+    fixed: Anatomy, moving: Anatomy, pose: np.ndarray, unit_mm: float, settings: EngineSettings, progress: Progress
+) -> SplineField:
+    """The spline that goes before `pose`, defined over the fixed anatomy."""
+    search = _Search(fixed, moving, pose, unit_mm, settings)
+    work = np.cumsum([0, *(level.iterations / level.spacing**2 for level in settings.levels)])
+    for level, start, end in zip(settings.levels, work / work[-1], work[1:] / work[-1], strict=False):
+        search.refine(level, progress.part(start, end))
+    return search.spline
+
+
+class _Search:
+    """`field` holds the knots' displacements along their own axes, in units."""
+
+    def __init__(
+        self, fixed: Anatomy, moving: Anatomy, pose: np.ndarray, unit_mm: float, settings: EngineSettings
+    ) -> None:
+        self.fixed, self.moving, self.pose, self.unit_mm, self.settings = fixed, moving, pose, unit_mm, settings
+        self.device = fixed.volume.device
+        self.knots = knots_covering(fixed.volume.grid, settings.knot_spacing * unit_mm)
+        self.field = torch.zeros(3, *self.knots.shape, device=self.device)
+        self.guard = FoldGuard(self.knots, self.device)
+        self.mask: Volume | None = None
+
+    @property
+    def spline(self) -> SplineField:
+        return SplineField(self.knots, np.tensordot(self.knots.direction * self.unit_mm, self.field.cpu().numpy(), 1))
+
+    def refine(self, level: Level, progress: Progress) -> None:
+        spacing, knot_step = level.spacing * self.unit_mm, self.settings.knot_spacing
+        fixed, moving = (
+            scan.volume.coarsened(spacing).smoothed(_SMOOTHING_VOXELS * spacing) for scan in (self.fixed, self.moving)
+        )
+        grid, body = fixed.grid, self.fixed.body.resized(fixed.grid)
+        warper = Warper(self.knots, grid, self.device)
+        solver = SplineSolver(self.knots, grid, self.unit_mm, self.device)
+        metric = resolve_name(METRICS[self.settings.metric])(grid, spacing, self.device)
+        masking = NonCorrespondence(body, spacing)
+        mask = torch.zeros_like(fixed.values) if self.mask is None else self.mask.resized(grid).values
+
+        warped = warper(moving, Transform(self.pose, self.spline), _RIM_VOXELS)
+        trust = (body.values + 0.05).mul_(1 - mask).div_(masking.steepness(warped.values).div_(_FLAT_STEP**2).add_(1))
+        harmonisation = harmonise(fixed, warped, trust)
+        target = fixed.values / harmonisation.gain(grid)
+        moving, warped = (scan.with_values(harmonisation.recontrast(scan.values)) for scan in (moving, warped))
+
+        for iteration in range(level.iterations):
+            progress.report(iteration / level.iterations, "Aligning the tissue")
+            if iteration:
+                warped = warper(moving, Transform(self.pose, self.spline), _RIM_VOXELS)
+            # The mask waits for the first step: before it, misalignment cannot be told from disease.
+            if level.masking and self.mask is not None:
+                mask = masking.mask(target, warped.values)
+            step = solver.step(self.field, metric(target, warped.values, 1 - mask), mask, level.emphasis)
+            self.field = self.guard.advance(self.field / knot_step, step / knot_step) * knot_step
+            self.mask = Volume(mask, grid)

@@ -1,0 +1,63 @@
+"""Gauss-Newton steps of a B-spline, solved on its knots."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from PathRegLib.geometry.bspline import basis_matrices, cubic_weight
+from PathRegLib.geometry.grid import Grid
+from PathRegLib.geometry.separable import Separable, smoothing
+from PathRegLib.registration.smoothness import Smoothness
+from PathRegLib.similarity.local_correlation import Linearisation
+
+_CURVATURE_SHARE = 0.8  # noise in the slopes overstates the curvature; below 0.7 the steps overshoot
+_DAMPING = 0.05
+_ITERATIONS = 20
+
+
+class SplineSolver:
+    """Displacements are along the knots' axes, in `unit_mm`."""
+
+    def __init__(self, knots: Grid, grid: Grid, unit_mm: float, device: torch.device) -> None:
+        self.knots, self.unit_mm = knots, unit_mm
+        self.pool = Separable([matrix.T for matrix in basis_matrices(knots, grid)], device)
+        self.voxels_per_knot = knots.spacing[0] ** len(grid.spanned_axes) / grid.voxel_size
+        self.among_neighbours = smoothing(knots, knots.spacing, device)
+        self.at_knots = Separable([cubic_weight(np.arange(n)[:, None] - np.arange(n)) for n in knots.shape], device)
+
+    def step(self, field: torch.Tensor, cost: Linearisation, mask: torch.Tensor, emphasis: float) -> torch.Tensor:
+        """`mask` marks non-correspondence; `emphasis` weighs the cost against smoothness."""
+        smoothness = Smoothness(self.knots, self.among_neighbours(self.pool(mask)) / self.voxels_per_knot)
+        force, curvature = torch.empty_like(field), field.new_empty(3, *field.shape)
+        weighted, product = torch.empty_like(cost.weight), torch.empty_like(cost.weight)
+        for i in range(3):
+            torch.mul(cost.weight, cost.slopes[i], out=weighted)
+            force[i] = self.pool(torch.mul(weighted, cost.residual, out=product))
+            for j in range(i, 3):
+                curvature[i, j] = curvature[j, i] = self.pool(torch.mul(weighted, cost.slopes[j], out=product))
+        force *= emphasis * self.unit_mm
+        curvature *= emphasis * self.unit_mm**2 * _CURVATURE_SHARE
+
+        def normal(move: torch.Tensor) -> torch.Tensor:
+            resistance = self.at_knots((curvature * self.at_knots(move)).sum(1))
+            return smoothness(move).add_(resistance).add_(move, alpha=_DAMPING)
+
+        diagonal = 0.3 * torch.einsum("ii...->i...", curvature) + smoothness.diagonal
+        return _conjugate_gradients(normal, force - smoothness(field), diagonal)
+
+
+def _conjugate_gradients(
+    apply: Callable[[torch.Tensor], torch.Tensor], residual: torch.Tensor, diagonal: torch.Tensor
+) -> torch.Tensor:
+    solution, direction = torch.zeros_like(residual), residual / diagonal
+    energy = (residual * direction).sum()
+    for _ in range(_ITERATIONS):
+        response = apply(direction)
+        length = energy / ((direction * response).sum() + 1e-20)
+        solution.addcmul_(direction, length)
+        residual.addcmul_(response, -length)
+        scaled = residual / diagonal
+        previous, energy = energy, (residual * scaled).sum()
+        direction = scaled.addcmul_(direction, energy / (previous + 1e-20))
+    return solution

@@ -1,0 +1,73 @@
+"""A scan made ready for comparison: where its anatomy is, how large, and how bright."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from PathRegLib.geometry.image import Image, bounding_box
+from PathRegLib.geometry.transform import Transform
+from PathRegLib.geometry.volume import Volume, subsample
+from PathRegLib.geometry.warping import warp
+
+_BODY_THRESHOLD = 0.25  # of typical tissue
+_UNITS_ACROSS = {False: 160, True: 256}  # by whether the scan is 2D
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    """`volume` is the scan cropped to the body, with the background at 0 and typical tissue at 1.
+
+    A value v was `background + v * brightness` in the scan. `body` is a coarse, filled mask from 0 to 1.
+    """
+
+    volume: Volume
+    body: Volume
+    background: float
+    brightness: float
+
+    @classmethod
+    def of(cls, scan: Volume) -> "Anatomy":
+        background, brightness = _intensity_range(scan.values)
+        coarse = scan.coarsened(scan.grid.extent.max() / 64)
+        bright = coarse.values > background + _BODY_THRESHOLD * brightness
+        ratio = np.divide(scan.grid.shape, coarse.grid.shape)
+        box = tuple(
+            slice(int(part.start * scale), int(np.ceil(part.stop * scale)))
+            for part, scale in zip(bounding_box(bright.cpu().numpy(), 1), ratio, strict=True)
+        )
+        volume = Volume((scan.values[box] - background).div_(brightness), scan.grid.cropped(box))
+        return cls(volume, coarse.with_values(enclosed(bright).float()), background, brightness)
+
+    def restricted(self, mask: Image) -> "Anatomy":
+        """With no data outside a mask, which may lie on any grid."""
+        inside = warp(Volume.from_image(mask, self.volume.device), Transform(), self.volume.grid).values >= 0.5
+        return replace(self, volume=self.volume.with_values(self.volume.values.where(inside, torch.nan)))
+
+    @property
+    def unit_mm(self) -> float:
+        """The length that every setting scales with: about 1 mm for a head, and never far below a voxel."""
+        grid = self.volume.grid
+        extent = grid.extent[grid.spanned_axes]
+        size = np.exp(np.log(extent.clip(min=0.6 * extent.max())).mean())  # a thin slab is not a small organ
+        return float(max(size / _UNITS_ACROSS[grid.is_2d], 0.5 * grid.spacing[grid.spanned_axes].min()))
+
+
+def _intensity_range(values: torch.Tensor) -> tuple[float, float]:
+    samples = subsample(values)
+    samples = samples[~samples.isnan()]
+    if len(samples) < 1000 or samples.quantile(0.01) == samples.max():
+        samples = values[~values.isnan()]  # too little of the scan holds anatomy for a sample to find it
+    background = samples.kthvalue(len(samples) // 100 + 1).values
+    capped = samples.clamp(max=samples[samples >= samples.mean()].median())  # metal must not raise the mean
+    tissue = samples[capped >= capped.mean()].median()
+    return float(background), float(tissue - background) or 1.0
+
+
+def enclosed(bright: torch.Tensor) -> torch.Tensor:
+    """Voxels that lie between bright ones along at least two axes: the body with its cavities filled."""
+    votes = torch.zeros_like(bright, dtype=torch.int32)
+    for axis in range(3):
+        before = bright.cumsum(axis, dtype=torch.int32)
+        votes += (before > 0) & (before < before.narrow(axis, -1, 1))
+    return bright | (votes >= 2)
