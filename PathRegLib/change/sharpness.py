@@ -1,0 +1,54 @@
+"""Makes two aligned scans equally sharp, so that slice thickness and interpolation do not read as change."""
+
+import numpy as np
+import torch
+
+from PathRegLib.geometry.grid import Grid
+from PathRegLib.geometry.volume import Volume, spread_places
+
+_SAMPLES = 60_000
+_ROUNDS = 2
+
+
+def equally_sharp(
+    later: Volume, earlier: Volume, earlier_voxels: Grid, inside: torch.Tensor, unit_mm: float
+) -> tuple[Volume, Volume]:
+    """Blur whichever scan is sharper along each axis. `earlier_voxels` is the grid that `earlier` was acquired on."""
+    grid = later.grid
+    edges = np.linalg.solve(grid.direction, earlier_voxels.affine[:3, earlier_voxels.spanned_axes])
+    excess = ((edges**2).sum(axis=1) - grid.spacing**2) / 12
+    # Headers give only a start: scans are often resampled, filtered or blurred by motion.
+    for _ in range(_ROUNDS):
+        excess = excess + _excess_blur(*_blurred(later, earlier, excess, unit_mm**2), inside)
+    return _blurred(later, earlier, excess, 0)
+
+
+def _blurred(later: Volume, earlier: Volume, excess: np.ndarray, shared: float) -> tuple[Volume, Volume]:
+    """`excess` is how much wider the earlier scan's blur is along each axis, as a variance in mm²."""
+    return later.smoothed(np.sqrt(shared + excess.clip(min=0))), earlier.smoothed(np.sqrt(shared - excess.clip(max=0)))
+
+
+def _excess_blur(later: Volume, earlier: Volume, inside: torch.Tensor) -> np.ndarray:
+    """A little more blur of variance v adds v / 2 times the second derivative: a robust fit finds v."""
+    grid = later.grid
+    places = spread_places(grid.voxel_count, _SAMPLES).to(later.device)
+    places = places[inside.flatten()[places] > 0.9]
+    first, second = later.values.flatten(), earlier.values.flatten()
+    miss = (second[places] - first[places]).cpu().numpy()
+    curvatures = np.zeros((len(places), 3))
+    for axis in grid.spanned_axes:
+        stride = int(np.prod(grid.shape[axis + 1 :]))
+        before, here, after = (
+            (first[neighbours] + second[neighbours]).cpu().numpy() / 2
+            for neighbours in ((places + step).clamp(0, len(first) - 1) for step in (-stride, 0, stride))
+        )
+        index = (places.cpu().numpy() // stride) % grid.shape[axis]
+        interior = (index > 0) & (index < grid.shape[axis] - 1)
+        curvatures[:, axis] = interior * (before - 2 * here + after) / 2
+    known = np.isfinite(miss + curvatures.sum(axis=1))
+    if known.sum() < 100:
+        return np.zeros(3)
+    miss, curvatures = miss[known], curvatures[known]
+    weighted = curvatures.T / (1 + (miss / (6 * np.median(np.abs(miss)) + 1e-3)) ** 2)
+    normal = weighted @ curvatures
+    return np.linalg.solve(normal + np.eye(3) * (1e-4 * normal.trace() + 1e-9), weighted @ miss) * grid.spacing**2
