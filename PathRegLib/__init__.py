@@ -1,1 +1,40 @@
-"""Align a follow-up scan with its baseline and find what changed."""
+"""Align a follow-up scan with its baseline, and find what changed."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from PathRegLib.errors import AlignmentError, Cancelled, InputError, PathRegError
+from PathRegLib.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from PathRegLib.workflows.compare import compare
+    from PathRegLib.workflows.register import register
+    from PathRegLib.workflows.results import Comparison, Registration, load_result
+
+# Imported on first use, so that `pathreg --help` and Slicer's start-up stay quick.
+_MODULES = {
+    "compare": "compare",
+    "register": "register",
+    "load_result": "results",
+    "Comparison": "results",
+    "Registration": "results",
+}
+
+__all__ = [
+    "AlignmentError",
+    "Cancelled",
+    "Comparison",
+    "InputError",
+    "PathRegError",
+    "Registration",
+    "__version__",
+    "compare",
+    "load_result",
+    "register",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return resolve_name(f"{__name__}.workflows.{_MODULES[name]}:{name}")

@@ -1,5 +1,6 @@
 """Result folders that appear whole or not at all, and never cost the user a file."""
 
+import itertools
 import os
 import secrets
 import shutil
@@ -43,16 +44,18 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
         _replaceable_files(folder, names)
 
 
-def discard_result(folder: str | os.PathLike[str]) -> bool:
-    """Remove the files of an earlier result, unless the user has changed one. Returns whether any were removed."""
-    folder = Path(folder)
+def set_result_aside(folder: Path) -> Path | None:
+    """Move an earlier result into a new subfolder, where it cannot pass for a later run's. Returns that subfolder."""
     with _reporting_failure(folder):
         owned = owned_files(folder)
-        if not owned or not all(owned.values()):
-            return False
+        if not owned:
+            return None
+        names = (f"earlier-result-{number}" for number in itertools.count(1))
+        aside = folder / next(name for name in names if not os.path.lexists(folder / name))
+        aside.mkdir()
         for name in owned:
-            (folder / name).unlink()
-    return True
+            (folder / name).rename(aside / name)
+    return aside
 
 
 def _replaceable_files(folder: Path, names: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from PathRegLib.errors import InputError
-from PathRegLib.io.folder import check_folder, discard_result, write_folder
+from PathRegLib.io.folder import check_folder, set_result_aside, write_folder
 from PathRegLib.io.manifest import file_checksum, write_manifest
 from Testing.made_results import contents
 
@@ -33,14 +33,13 @@ def test_an_earlier_result_is_replaced_and_other_files_stay(tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("name", "old", "new"), [("table", "1", "9"), ("extra", "1", "9"), ("result.json", "first", "x")]
 )
-def test_an_edited_result_is_neither_replaced_nor_discarded(tmp_path, name, old, new):
+def test_an_edited_result_is_not_replaced(tmp_path, name, old, new):
     write(tmp_path, table="1", extra="1")
     (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
     before = contents(tmp_path)
     for attempt in (lambda: check_folder(tmp_path, ["table"]), lambda: write(tmp_path, table="2")):
         with pytest.raises(InputError, match=f"{name} has been changed"):
             attempt()
-    assert not discard_result(tmp_path)
     assert contents(tmp_path) == before
 
 
@@ -49,7 +48,7 @@ def test_a_foreign_file_with_one_of_our_names_is_kept(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"{name} is not part of a PathReg result"):
         write(tmp_path, table="2")
-    assert not discard_result(tmp_path)
+    assert not set_result_aside(tmp_path)
     assert contents(tmp_path) == {name: text.encode()}
 
 
@@ -65,20 +64,23 @@ def test_checking_creates_nothing(tmp_path):
     assert contents(tmp_path) == {}
 
 
-def test_discarding_removes_only_the_result(tmp_path):
+def test_setting_aside_moves_only_the_result(tmp_path):
     write(tmp_path, table="1")
     (tmp_path / "scan").write_text("mine")
-    assert discard_result(tmp_path)
-    assert contents(tmp_path) == {"scan": b"mine"}
-    assert not discard_result(tmp_path / "absent")
+    result = {name: content for name, content in contents(tmp_path).items() if name != "scan"}
+    assert contents(set_result_aside(tmp_path)) == result
+    write(tmp_path, table="2")
+    set_result_aside(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {"scan", "earlier-result-1", "earlier-result-2"}
+    assert not set_result_aside(tmp_path / "absent")
 
 
 def test_a_manifest_cannot_claim_a_file_outside_its_folder(tmp_path):
     (tmp_path / "scan").write_text("mine")
     (tmp_path / "out").mkdir()
     write_manifest(tmp_path / "out", {}, {"../scan": file_checksum(tmp_path / "scan")})
-    assert discard_result(tmp_path / "out")
-    assert contents(tmp_path) == {"scan": b"mine", "out": False}
+    assert set(contents(set_result_aside(tmp_path / "out"))) == {"result.json"}
+    assert (tmp_path / "scan").read_text() == "mine"
 
 
 @pytest.mark.parametrize("target", ["earlier", "new/out"])

@@ -1,0 +1,53 @@
+"""The presets and methods that users choose from. Imports no torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from PathRegLib.errors import InputError
+from PathRegLib.registration.settings import EngineSettings
+
+Choice = TypeVar("Choice")
+
+DEVICES = ("auto", "cpu", "cuda")
+
+
+@dataclass(frozen=True)
+class MethodEntry:
+    """`location` names a class that follows `change.method.Method`. If it `takes_model`, it is built with that path."""
+
+    title: str
+    location: str
+    takes_model: bool = False
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`title` and `description` are in a clinician's words."""
+
+    title: str
+    description: str
+    method: str
+    engine: EngineSettings = field(default_factory=EngineSettings)
+
+
+METHODS = {
+    "noncorrespondence": MethodEntry(
+        "Non-correspondence, without training", "PathRegLib.change.noncorrespondence_method:NonCorrespondenceMethod"
+    ),
+}
+
+PRESETS = {
+    "general": Preset(
+        "Any change between two scans of one kind",
+        "Finds regions that turned brighter or darker, such as a new mass, a bleed or fluid.",
+        "noncorrespondence",
+    ),
+}
+DEFAULT_PRESET = "general"
+
+
+def chosen(what: str, name: str, table: Mapping[str, Choice]) -> Choice:
+    if name not in table:
+        raise InputError(f"There is no {what} called {name!r}; choose from {', '.join(table)}.")
+    return table[name]

@@ -1,0 +1,146 @@
+"""Align a baseline with its follow-up, and find what changed."""
+
+import os
+import time
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from PathRegLib.errors import InputError
+from PathRegLib.geometry.image import Image
+from PathRegLib.io.identity import check_same_patient, check_visit_order
+from PathRegLib.io.scan import Scan, ScanSource
+from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
+from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, METHODS, PRESETS, chosen
+from PathRegLib.workflows.inputs import Source, read_inputs
+from PathRegLib.workflows.results import Comparison, Run
+
+if TYPE_CHECKING:
+    import torch
+
+    from PathRegLib.change.method import Method
+
+_NEARLY_ALL = 0.9
+_SEED_HIT = "Only the change under the seed point is kept."
+_SEED_MISSED = "No change lies under the seed point; others may lie elsewhere."
+
+
+def compare(
+    baseline: ScanSource,
+    followup: ScanSource,
+    *,
+    preset: str = DEFAULT_PRESET,
+    method: str | None = None,
+    model: str | os.PathLike[str] | None = None,
+    device: str = "auto",
+    baseline_mask: ScanSource | None = None,
+    followup_mask: ScanSource | None = None,
+    seed: Sequence[float] | None = None,
+    spacing: Sequence[float] | None = None,
+    identifiers: bool = False,
+    allow_different_patients: bool = False,
+    allow_reversed_dates: bool = False,
+    progress: ProgressCallback | None = None,
+    cancel: CancelCheck | None = None,
+) -> Comparison:
+    """Compare two scans, each a path or a SimpleITK image.
+
+    >>> compare("2024.nii.gz", "2025.nii.gz").save("out")  # doctest: +SKIP
+
+    A mask restricts where its scan is looked at. `seed`, a follow-up point in LPS mm, keeps only the region under it.
+    `spacing` is the pixel size of 2D pictures. `identifiers` puts patient details into the result.
+    `progress(fraction, message)` is called as the work goes on, and `Cancelled` is raised once `cancel()` is true.
+    Bad input raises `InputError`; scans that cannot be aligned raise `AlignmentError`.
+    """
+    started, bar = time.perf_counter(), Progress(progress, cancel)
+    recipe = chosen("preset", preset, PRESETS)
+    method = method or recipe.method
+    entry = chosen("method", method, METHODS)
+    chosen("device", device, dict.fromkeys(DEVICES))
+    if model is not None and not entry.takes_model:
+        raise InputError(f"The method {method} takes no model, so {os.fspath(model)} cannot be used.")
+    bar.report(0, "Reading the scans")
+    inputs = read_inputs(
+        Source("follow-up", followup, followup_mask), Source("baseline", baseline, baseline_mask), spacing
+    )
+    later, earlier = (part.scan for part in inputs)
+    if not allow_different_patients:
+        check_same_patient(earlier, later)
+    if not allow_reversed_dates:
+        check_visit_order(earlier, later)
+    point = None if seed is None else _checked_seed(seed, later)
+
+    # These are slow to import, and importing this module must not need torch.
+    from PathRegLib.change.cutting import Cutter
+    from PathRegLib.workflows.alignment import align_inputs
+    from PathRegLib.workflows.devices import run_on
+
+    worker: Method = resolve_name(entry.location)(*[model] if entry.takes_model else [])
+
+    def job(processor: "torch.device", notes: list[str]) -> Comparison:
+        found = align_inputs(inputs, worker.align, recipe.engine, processor, bar.part(0.25, 0.7), for_comparison=True)
+        changes = worker.detect(found.pair, found.transform, bar.part(0.7, 1))
+        if found.quality.overlap_fraction < _NEARLY_ALL:
+            unseen = 1 - found.quality.overlap_fraction
+            notes.append(f"{unseen:.0%} of the follow-up's anatomy is not in the baseline, and was not compared.")
+        cutter = Cutter(changes.evidence, changes.difference)
+        if point is None:
+            findings = cutter.findings()
+        else:
+            findings = tuple(filter(None, [cutter.finding_at(point)]))
+            notes.append(_SEED_HIT if findings else _SEED_MISSED)
+        settings: dict[str, object] = {
+            "preset": preset,
+            "method": method,
+            "device": processor.type,
+            "baseline_mask": baseline_mask is not None,
+            "followup_mask": followup_mask is not None,
+            "seed_lps": None if point is None else point.tolist(),
+        }
+        seconds = {"registration": found.seconds, "total": time.perf_counter() - started}
+        return Comparison(
+            transform=found.transform,
+            followup=_filled(later),
+            baseline_warped=found.warped,
+            jacobian=found.jacobian,
+            difference=changes.difference,
+            evidence=changes.evidence,
+            findings=findings,
+            quality=found.quality,
+            run=Run(settings, None, seconds, tuple(notes)),
+            identifiers=_identifiers(earlier, later) if identifiers else {},
+        )
+
+    result = run_on(device, job)
+    bar.report(1, "Done")
+    return result
+
+
+def _checked_seed(seed: Sequence[float], followup: Scan) -> np.ndarray:
+    grid, point = followup.image.grid, np.array(seed, dtype=np.float64)
+    if point.shape == (2,) and grid.is_2d:
+        point = np.r_[point, grid.origin[2]]
+    if point.shape != (3,):
+        raise InputError("The seed needs three numbers, L, P and S in millimetres, or x and y on a 2D picture.")
+    if not grid.contains(point):
+        raise InputError(f"The seed lies outside {followup.name}; give it in LPS millimetres.")
+    return point
+
+
+def _filled(scan: Scan) -> Image:
+    array = scan.image.array
+    return scan.image.with_array(np.nan_to_num(array, nan=scan.fill)) if np.isnan(array.min()) else scan.image
+
+
+def _identifiers(baseline: Scan, followup: Scan) -> dict[str, str]:
+    """What both scans share stands once."""
+    before, after = baseline.identity.as_labels(), followup.identity.as_labels()
+    shared = {label: text for label, text in after.items() if before.get(label) == text}
+    return shared | {
+        f"{label} ({visit})": text
+        for visit, labels in (("baseline", before), ("follow-up", after))
+        for label, text in labels.items()
+        if label not in shared
+    }

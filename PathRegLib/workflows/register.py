@@ -1,0 +1,73 @@
+"""Align one scan with another."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PathRegLib.io.identity import check_same_patient
+from PathRegLib.io.scan import ScanSource
+from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
+from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
+from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, PRESETS, chosen
+from PathRegLib.workflows.inputs import Source, read_inputs
+from PathRegLib.workflows.results import Registration, Run
+
+if TYPE_CHECKING:
+    import torch
+
+
+def register(
+    fixed: ScanSource,
+    moving: ScanSource,
+    *,
+    preset: str = DEFAULT_PRESET,
+    transform: str = "deformable",
+    metric: str = "auto",
+    device: str = "auto",
+    fixed_mask: ScanSource | None = None,
+    moving_mask: ScanSource | None = None,
+    spacing: Sequence[float] | None = None,
+    allow_different_patients: bool = False,
+    progress: ProgressCallback | None = None,
+    cancel: CancelCheck | None = None,
+) -> Registration:
+    """Align `moving` with `fixed`. The arguments and errors are those of `compare`.
+
+    `transform` is "rigid", "affine" or "deformable". `metric` is the deformable stage's; "auto" takes the preset's.
+    """
+    started, bar = time.perf_counter(), Progress(progress, cancel)
+    engine = chosen("preset", preset, PRESETS).engine
+    engine = replace(
+        engine,
+        transform=chosen("transform", transform, {kind: kind for kind in TRANSFORM_KINDS}),
+        metric=chosen("metric", metric, {"auto": engine.metric} | {name: name for name in METRICS}),
+    )
+    chosen("device", device, dict.fromkeys(DEVICES))
+    bar.report(0, "Reading the scans")
+    inputs = read_inputs(Source("fixed scan", fixed, fixed_mask), Source("moving scan", moving, moving_mask), spacing)
+    if not allow_different_patients:
+        check_same_patient(inputs[0].scan, inputs[1].scan)
+
+    # These need torch, which importing this module must not.
+    from PathRegLib.registration.engine import align
+    from PathRegLib.workflows.alignment import align_inputs
+    from PathRegLib.workflows.devices import run_on
+
+    def job(processor: "torch.device", notes: list[str]) -> Registration:
+        found = align_inputs(inputs, align, engine, processor, bar.part(0.3, 1), for_comparison=False)
+        settings: dict[str, object] = {
+            "preset": preset,
+            "transform": engine.transform,
+            "metric": engine.metric,
+            "device": processor.type,
+            "fixed_mask": fixed_mask is not None,
+            "moving_mask": moving_mask is not None,
+        }
+        seconds = {"registration": found.seconds, "total": time.perf_counter() - started}
+        run = Run(settings, None, seconds, tuple(notes))
+        return Registration(found.transform, found.warped, found.jacobian, found.quality, run)
+
+    result = run_on(device, job)
+    bar.report(1, "Done")
+    return result
