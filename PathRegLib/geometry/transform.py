@@ -61,11 +61,12 @@ class Transform:
         composite = sitk.CompositeTransform(transform)
         parts = [composite.GetNthTransform(n).Downcast() for n in range(composite.GetNumberOfTransforms())]
         spline = None
-        if parts and isinstance(parts[-1], sitk.BSplineTransform) and parts[-1].GetOrder() == 3:
+        is_3d = transform.GetDimension() == 3
+        if is_3d and parts and isinstance(parts[-1], sitk.BSplineTransform) and parts[-1].GetOrder() == 3:
             owner = parts.pop()  # its coefficient images die with it
             images = [Image.from_sitk(image) for image in owner.GetCoefficientImages()]
             spline = SplineField(images[0].grid, np.stack([image.array for image in images]))
-        if transform.GetDimension() != 3 or len(parts) != 1 or not parts[0].IsLinear():
+        if not is_3d or len(parts) != 1 or not parts[0].IsLinear():
             raise ValueError("the transform is not a 3D linear part with an optional cubic B-spline")
         origin, *tips = (np.array(parts[0].TransformPoint(point)) for point in np.eye(4, 3, -1).tolist())
         return cls(make_affine(np.transpose(tips - origin), origin), spline)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
@@ -20,7 +21,8 @@ class Volume:
 
     @classmethod
     def from_image(cls, image: Image, device: torch.device) -> "Volume":
-        return cls(torch.as_tensor(image.array, dtype=torch.float32, device=device), image.grid)
+        array = np.ascontiguousarray(image.array, np.float32)  # torch refuses reversed views and some integer types
+        return cls(torch.as_tensor(array, device=device), image.grid)
 
     def to_image(self) -> Image:
         return Image(self.values.cpu().numpy(), self.grid)
