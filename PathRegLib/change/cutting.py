@@ -24,11 +24,12 @@ class Cutter:
 
     def findings(self, threshold: float = DEFAULT_THRESHOLD) -> tuple[Finding, ...]:
         """The connected regions of one kind with at least this evidence, numbered from the most confident."""
+        least = np.float32(max(threshold, 1e-6))  # rounded like the evidence, so that 0.7 reaches 0.7
         found = [
             measure_finding(self.grid, kind, nested_box(box, part), mask, float(np.abs(signed[part][mask]).max()))
             for box, signed in self.islands
             for kind, sign in ((BRIGHTER, 1), (DARKER, -1))
-            for part, mask in connected_parts(sign * signed >= max(threshold, 1e-6))
+            for part, mask in connected_parts(sign * signed >= least)
         ]
         found.sort(key=lambda finding: (-round(finding.confidence, 2), -finding.size))
         return tuple(replace(finding, id=number) for number, finding in enumerate(found, 1))
