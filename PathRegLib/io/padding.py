@@ -18,9 +18,11 @@ def sample_values(array: np.ndarray) -> np.ndarray:
 
 
 def blank_padding(array: np.ndarray, modality: str | None = None) -> float:
-    """Set a CT's padding to NaN, in place, and return the value of empty space in any scan."""
+    """Set padding to NaN, in place, and return the value of empty space in any scan."""
     sample = sample_values(array)
     darkest = float(np.percentile(sample, 0.5))
+    if darkest == 0:
+        _blank_zeros_that_cut_anatomy(array, float(sample.mean()))
     if modality == "MR" and darkest >= 0:
         return 0.0
     is_tagged_ct = modality == "CT" and darkest < 0 and sample.max() > AIR_RANGE[1]
@@ -75,6 +77,21 @@ def _blank_outside_cylinder(array: np.ndarray) -> None:
     if outside.mean() > 0.02 and rim.size and np.mean((rim != value) & (rim < AIR_RANGE[1])) > 0.2:
         for slab in _slabs(array):
             slab[outside & (slab == value)] = np.nan
+
+
+def _blank_zeros_that_cut_anatomy(array: np.ndarray, bright: float) -> None:
+    """Unlike the background of a skull-stripped scan, these keep one outline along an axis, with data all round it."""
+    if min(array.shape) < 4 or (array[0, 0, 0] and array[-1, -1, -1]):
+        return
+    for axis in range(3):
+        view = np.moveaxis(array, axis, 0)
+        slices = view[:: max(len(view) // 16, 1)]
+        outside = runs_from_edges((slices == 0).all(axis=0))
+        beside = np.pad(outside, 1)
+        rim = slices[:, ~outside & (beside[2:, 1:-1] | beside[:-2, 1:-1] | beside[1:-1, 2:] | beside[1:-1, :-2])]
+        if outside.mean() > 0.05 and rim.size and np.mean(rim != 0) > 0.9 and np.mean(rim > bright) > 0.2:
+            for slab in _slabs(view):
+                slab[outside & (slab == 0)] = np.nan
 
 
 def _background_level(sample: np.ndarray) -> float:

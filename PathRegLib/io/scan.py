@@ -19,6 +19,8 @@ from PathRegLib.io.pictures import PICTURE_SUFFIXES, read_picture
 from PathRegLib.io.volumes import IMAGE_IO_BY_SUFFIX, copy_sitk_image, read_volume
 from PathRegLib.io.voxels import Unusable, Voxels
 
+_LARGEST_VALUE = 1e30  # some tools mark missing data with the largest float
+
 
 @dataclass(frozen=True, eq=False)
 class Scan:
@@ -44,11 +46,11 @@ def read_scan(source: ScanSource, role: str = "scan", spacing: Sequence[float] |
     name = _name_of(source, role)
     with _refusing_as(name):
         image, tags = _read_voxels(source, spacing, merge_layers=False)
+        for plane in image.array:
+            plane[np.abs(plane) > _LARGEST_VALUE] = np.nan
         values = sample_values(image.array)
         if not values.size or values.min() == values.max():
             raise Unusable("is blank: no two voxels have different values")
-    for plane in image.array:
-        plane[np.isinf(plane)] = np.nan
     identity = Identity.from_tags(tags)
     return Scan(image, name, identity, blank_padding(image.array, identity.modality))
 

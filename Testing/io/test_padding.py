@@ -64,3 +64,10 @@ def test_a_speck_that_the_sample_misses_is_not_blank():
     array = np.zeros((80, 80, 80), np.uint8)
     array[41, 41, 41] = 1
     assert read(array).image.array.sum() == 1
+
+
+@pytest.mark.parametrize("padded", [OUTSIDE, np.indices(BODY.shape)[0] >= 9], ids=["cylinder", "last slices"])
+def test_zeros_that_cut_through_the_anatomy_of_an_mr_are_no_data(padded):
+    scan = read(np.where(padded, 0, np.where(np.abs(ROWS) < 0.6, 400, 1) + np.abs(NOISE)), "MR")
+    np.testing.assert_array_equal(np.isnan(scan.image.array), padded)
+    assert scan.fill == 0
