@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,7 +22,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     started = time.perf_counter()
     try:
         options = vars(build_parser().parse_args(arguments))
-        print(_execute(options.pop("command"), options.pop("output"), options, started))
+        text = _execute(options.pop("command"), options.pop("output"), options, started)
+        with suppress(BrokenPipeError):  # the result is saved, whether or not anyone reads on
+            print(text)
     except (InputError, AlignmentError) as error:
         print(f"pathreg: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else NOT_ALIGNED
@@ -57,6 +60,7 @@ def run() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = main()
-    sys.stdout.flush()
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)  # tearing down torch would take a fifth of a second

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from PathRegLib.errors import AlignmentError
@@ -19,6 +20,8 @@ from PathRegLib.registration.settings import EngineSettings
 from PathRegLib.workflows.inputs import Input
 
 Aligner = Callable[[Pair, EngineSettings, Progress], Transform]
+
+_MOST_SIZE_RATIO = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,7 @@ def align_inputs(
 ) -> Alignment:
     """Raises AlignmentError if the verdict is "failed"."""
     fixed, moving = inputs
+    _check_sizes(fixed, moving)
     started = time.perf_counter()
     pair = Pair.of(fixed.scan.image, moving.scan.image, device, fixed.mask, moving.mask)
     transform = aligner(pair, settings, progress.part(0, 0.8))
@@ -51,8 +55,20 @@ def align_inputs(
     progress.report(0.8, "Checking the alignment")
     quality, jacobian = judge(pair, transform, for_comparison)
     if quality.verdict == "failed":
-        cause = quality.summary[0].lower() + quality.summary[1:]
-        raise AlignmentError(f"{moving.scan.name} could not be aligned with {fixed.scan.name}: {cause}")
+        cause = quality.summary[0].lower() + quality.summary[1:].rstrip(".")
+        raise _failure(fixed, moving, cause + ("; a wider mask may help" if pair.is_masked else ""))
     warped = warp(Volume.from_image(moving.scan.image, device), transform, pair.grid)
     warped.values.nan_to_num_(moving.scan.fill)
     return Alignment(pair, transform, warped.to_image(), jacobian, quality, seconds)
+
+
+def _check_sizes(fixed: Input, moving: Input) -> None:
+    """A header in the wrong unit would have the search cover the larger scan in the smaller one's detail."""
+    narrower, wider = sorted(np.median(part.scan.image.grid.extent) for part in (fixed, moving))
+    if wider > _MOST_SIZE_RATIO * narrower:
+        cause = f"one is {wider / narrower:.0f} times as wide as the other, so check the voxel sizes and their unit"
+        raise _failure(fixed, moving, cause)
+
+
+def _failure(fixed: Input, moving: Input, cause: str) -> AlignmentError:
+    return AlignmentError(f"{moving.scan.name} could not be aligned with {fixed.scan.name}: {cause}.")

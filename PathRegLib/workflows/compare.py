@@ -84,7 +84,8 @@ def compare(
         changes = worker.detect(found.pair, found.transform, bar.part(0.7, 1))
         if found.quality.overlap_fraction < _NEARLY_ALL:
             unseen = 1 - found.quality.overlap_fraction
-            notes.append(f"{unseen:.0%} of the follow-up's anatomy is not in the baseline, and was not compared.")
+            where = "not in the baseline" if baseline_mask is None else "outside the baseline's mask"
+            notes.append(f"{unseen:.0%} of the follow-up's anatomy is {where}, and was not compared.")
         cutter = Cutter(changes.evidence, changes.difference)
         if point is None:
             findings = cutter.findings()
@@ -122,7 +123,7 @@ def _checked_seed(seed: Sequence[float], followup: Scan) -> np.ndarray:
     grid, point = followup.image.grid, np.array(seed, dtype=np.float64)
     if point.shape == (2,) and grid.is_2d:
         point = np.r_[point, grid.origin[2]]
-    if point.shape != (3,):
+    if point.shape != (3,) or not np.isfinite(point).all():
         raise InputError("The seed needs three numbers, L, P and S in millimetres, or x and y on a 2D picture.")
     if not grid.contains(point):
         raise InputError(f"The seed lies outside {followup.name}; give it in LPS millimetres.")

@@ -1,6 +1,8 @@
 """Where the work runs."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import torch
@@ -8,6 +10,9 @@ import torch
 from PathRegLib.errors import InputError
 
 Result = TypeVar("Result")
+
+# Short of memory, NVIDIA's libraries raise errors of their own, such as "cuFFT error: CUFFT_INTERNAL_ERROR".
+_GPU_FAULT = re.compile("cuda|cudnn|cufft|cublas|cusolver|nvidia", re.IGNORECASE)
 
 
 def run_on(device: str, job: Callable[[torch.device, list[str]], Result]) -> Result:
@@ -20,10 +25,18 @@ def run_on(device: str, job: Callable[[torch.device, list[str]], Result]) -> Res
             except torch.cuda.OutOfMemoryError:
                 notes.append("The GPU had too little memory, so the work ran on the CPU.")
             except RuntimeError as error:
-                if "CUDA" not in str(error).upper():
+                if not _GPU_FAULT.search(str(error)):
                     raise
                 notes.append("The GPU could not be used, so the work ran on the CPU.")
-            torch.cuda.empty_cache()
+            with suppress(RuntimeError):  # a GPU that failed once may fail every call
+                torch.cuda.empty_cache()
         elif device == "cuda":
             raise InputError("The device cuda was asked for, but torch finds no CUDA GPU; choose auto or cpu.")
-        return job(torch.device("cpu"), notes)
+        try:
+            return job(torch.device("cpu"), notes)
+        except (MemoryError, RuntimeError) as error:
+            if isinstance(error, RuntimeError) and "DefaultCPUAllocator" not in str(error):
+                raise
+            raise InputError(
+                "This computer has too little free memory for these scans; crop or shrink them."
+            ) from error

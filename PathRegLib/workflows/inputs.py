@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -43,6 +44,8 @@ def _read(source: Source, spacing: Sequence[float] | None) -> Input:
     scan = read_scan(source.scan, source.role, spacing)
     if sorted(scan.image.grid.shape)[1] < _LEAST_VOXELS_ACROSS:
         raise InputError(f"{scan.name} is too small: a slice needs {_LEAST_VOXELS_ACROSS} voxels in each direction.")
+    if not _has_enough_data(scan.image.array):
+        raise InputError(f"{scan.name} holds almost no data: nearly every voxel is NaN or padding.")
     if source.mask is None:
         return Input(scan, None)
     mask = read_mask(source.mask, f"{source.role} mask", spacing)
@@ -52,6 +55,11 @@ def _read(source: Source, spacing: Sequence[float] | None) -> Input:
     if not (covers_centre or scan.image.grid.contains(mask.grid.to_points(indices)).any()):
         raise InputError(f"The {source.role} mask lies outside {scan.name}.")
     return Input(scan, mask)
+
+
+def _has_enough_data(array: np.ndarray) -> bool:
+    counts = accumulate(np.count_nonzero(~np.isnan(plane)) for plane in array)
+    return any(count >= _LEAST_VOXELS_ACROSS**2 for count in counts)
 
 
 def _is_marked(mask: Image, point: np.ndarray) -> bool:
