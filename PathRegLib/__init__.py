@@ -1,5 +1,6 @@
 """Align a follow-up scan with its baseline, and find what changed."""
 
+import os
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from PathRegLib.workflows.compare import compare
     from PathRegLib.workflows.register import register
     from PathRegLib.workflows.results import Comparison, Registration, load_result
+
+# torch's idle threads spin for so long by default that a job crawls when another program needs one of the cores.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 # Imported on first use, so that `pathreg --help` and Slicer's start-up stay quick.
 _MODULES = {

@@ -16,6 +16,7 @@ from PathRegLib.similarity.anatomy import Anatomy
 from PathRegLib.similarity.harmonisation import harmonise
 
 _MOST_VOXELS = 8_000_000
+_MOST_PARTS = 5
 _DENOISING_UNITS = 0.7
 _SHADING_UNITS = 9.0
 _LEAST_NOISE = 0.012  # of typical tissue
@@ -42,7 +43,8 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     grid = _working_grid(followup.volume.grid)
     coarse = grid.coarsened(2.5 * unit_mm)
     source = baseline.volume.coarsened(grid.spacing.min())
-    later, earlier = followup.volume.resized(grid), warp(source, transform, grid, rim=0.25)
+    later = followup.volume.resized(grid)
+    earlier, earlier_blur = _resampled(source, transform, grid)
     body = followup.body.resized(coarse).values * warp(baseline.body, transform, coarse).values.nan_to_num_(0)
 
     pair = later.resized(coarse), earlier.resized(coarse)
@@ -51,7 +53,7 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     earlier = earlier.with_values(harmonisation.recontrast(earlier.values).mul_(harmonisation.gain(grid)))
     later = later.with_values(later.values.add(earlier.values, alpha=0))  # blur both over the same voxels
     inside = Volume(body, coarse).resized(grid).values
-    later, earlier = equally_sharp(later, earlier, source.grid.moved(np.linalg.inv(transform.linear)), inside, unit_mm)
+    later, earlier = equally_sharp(later, earlier, earlier_blur, inside, unit_mm)
 
     change = torch.threshold_(inside, 0.25, torch.nan).mul_(0).add_(later.values).sub_(earlier.values)
     shading = _shading(Volume(change, grid).resized(coarse), earlier.resized(coarse), core, unit_mm)
@@ -64,6 +66,24 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     bright = torch.minimum(later.values, earlier.values).sub_(1).relu_()
     variance.addcmul_(bright, bright, value=_BRIGHT_SHARE**2).add_(_noise(smooth, core) ** 2)
     return Difference(sharp, smooth, Volume(variance.sqrt_(), grid), later, core)
+
+
+def _resampled(source: Volume, transform: Transform, grid: Grid) -> tuple[Volume, np.ndarray]:
+    """The scan as this grid's voxels would have seen it, and the variance of its blur along each axis in mm².
+
+    A thick slice averages what lies in it, which no blur after sampling thin slices could imitate.
+    """
+    seen = source.grid.moved(np.linalg.inv(transform.linear))
+    widths = np.linalg.norm(np.linalg.solve(grid.direction, seen.affine[:3, seen.spanned_axes]), axis=1)
+    parts = [
+        round(min(grid.spacing[axis] / widths[axis], _MOST_PARTS)) if axis in grid.spanned_axes else 1
+        for axis in range(3)
+    ]
+    parts = [max(count, 1) for count in parts]
+    warped = warp(source, transform, grid.resized(np.multiply(grid.shape, parts).tolist()), rim=0.25).values
+    if max(parts) > 1:
+        warped = warped.view(*np.ravel([grid.shape, parts], "F").tolist()).mean((1, 3, 5))
+    return Volume(warped, grid), np.maximum(widths, grid.spacing * (np.array(parts) > 1)) ** 2 / 12
 
 
 def _noise(difference: Volume, core: Volume) -> float:

@@ -21,7 +21,8 @@ from PathRegLib.geometry.morphology import (
 _CANDIDATE_SIGMAS = 3.0
 _LEAST_MASS = 25.0  # cubic units times sigmas
 _MOST_CANDIDATES = 150  # of each sign, strongest first
-_LEAST_BELIEF = 0.05
+_MOST_SPREAD = 4.0  # of an outline over its seed, by volume
+_LEAST_SCORE = 1.9  # a confidence of 0.05
 _EVEN_SCORE = 4.0  # the score that earns a confidence of one half
 
 
@@ -40,15 +41,11 @@ class RegionJudge:
 
     def __init__(self, difference: Difference, unit_mm: float) -> None:
         self.grid = difference.smooth.grid
-        self.change, self.followup, self.core, self.surprise = (
-            part.to_image().array
-            for part in (
-                difference.smooth,
-                difference.followup,
-                difference.core,
-                difference.smooth.with_values(difference.smooth.values / difference.expected.values),
-            )
+        self.change, self.followup, self.core = (
+            part.values.nan_to_num(0).cpu().numpy()
+            for part in (difference.smooth, difference.followup, difference.core)
         )
+        self.surprise = (difference.smooth.values / difference.expected.values).cpu().numpy()
         self.voxel_units = self.grid.voxel_size / unit_mm ** len(self.grid.spanned_axes)
         self.rim, self.gap, self.ring = (reach_in_voxels(self.grid, units * unit_mm) for units in (1.5, 2, 4.5))
         outer = np.abs(self.surprise.ravel()[::11][self.core.ravel()[::11] < 0.5])
@@ -64,15 +61,28 @@ class RegionJudge:
             *self._candidates(-1, _CANDIDATE_SIGMAS, whole, True),
         ]
         for candidate in queue:
-            region = self._outline(candidate)
-            belief = self._belief(candidate, region)
-            if belief >= _LEAST_BELIEF:
-                np.maximum(
-                    evidence[candidate.box], _without_specks(region) * np.float32(belief), out=evidence[candidate.box]
-                )
+            belief = self._mark(candidate, evidence[candidate.box])
             if belief < 0.5:  # a lesion may be joined to a sprawling artefact
                 queue += self._candidates(candidate.sign, 1.6 * candidate.sigmas, candidate.box, candidate.seed)
         return Image(evidence, self.grid)
+
+    def _mark(self, candidate: _Candidate, evidence: np.ndarray) -> float:
+        """Each step can only lower the score, so the many hopeless candidates leave before the costly ones."""
+        box, seed = candidate.box, candidate.seed
+        strength = _percentile(candidate.sign * self.surprise[box][seed], 75)
+        if strength * self._standing(_MOST_SPREAD * seed.sum(), self.core[box][seed].mean() + 0.2) < _LEAST_SCORE:
+            return 0.0
+        region = self._outline(candidate)
+        if not region.any():
+            return 0.0
+        score = strength * self._standing(region.sum(), self.core[box][region].mean()) * self._calm(box, region)
+        if score >= _LEAST_SCORE:
+            score *= 0.6 + 0.4 * self._novelty(candidate, region)
+        if score < _LEAST_SCORE:
+            return 0.0
+        belief = float(score**4 / (score**4 + _EVEN_SCORE**4))
+        np.maximum(evidence, _without_specks(region) * np.float32(belief), out=evidence)
+        return belief
 
     def _candidates(self, sign: int, sigmas: float, box: Box, within: np.ndarray | bool) -> Iterator[_Candidate]:
         surprise = self.surprise[box]
@@ -91,34 +101,37 @@ class RegionJudge:
 
     def _outline(self, candidate: _Candidate) -> np.ndarray:
         """At half the nearby peak, where a blurred edge truly lies, with narrow gaps closed."""
-        change = np.nan_to_num(candidate.sign * self.change[candidate.box])
-        low, high = np.percentile(change[candidate.seed], (50, 70))
+        change = candidate.sign * self.change[candidate.box]
+        low, high = (_percentile(change[candidate.seed], percent) for percent in (50, 70))
         level = np.clip(local_maximum(change * candidate.seed, self.gap), 0.6 * low, high) / 2
         region = local_maximum(candidate.seed, self.rim) & (change > level)
         return closed(region, self.gap) & (change > 0)
 
-    def _belief(self, candidate: _Candidate, region: np.ndarray) -> float:
-        box, sign = candidate.box, candidate.sign
-        surprise = self.surprise[box]
-        around = np.abs(surprise[local_maximum(region, self.ring) & ~local_maximum(region, self.rim)])
+    def _standing(self, voxels: float, core_share: float) -> float:
+        """Large regions count for more, and those outside the main organ for less."""
+        outside = 1 - min(max((core_share - 0.4) / 0.5, 0), 1)
+        return (voxels * self.voxel_units / 100) ** 0.15 / self.outer_unrest**outside
+
+    def _calm(self, box: Box, region: np.ndarray) -> float:
+        """1 if the region's surroundings were all compared and did not change."""
+        near = local_maximum(region, self.rim)
+        around = np.abs(self.surprise[box][local_maximum(near, self.ring - self.rim) & ~near])
         seen = around[np.isfinite(around)]
-        if not len(seen):
-            return 0.0
-        strength = np.percentile(sign * surprise[candidate.seed], 75)
-        unrest = max(1.0, np.percentile(seen, 80) / 1.1)
-        size = (region.sum() * self.voxel_units / 100) ** 0.15
-        outside = 1 - np.clip((self.core[box][region].mean() - 0.4) / 0.5, 0, 1)
-        novelty = 0.6 + 0.4 * self._novelty(candidate, region)
-        score = strength / unrest * size * novelty * len(seen) / len(around) / self.outer_unrest**outside
-        return float(score**4 / (score**4 + _EVEN_SCORE**4))
+        return len(seen) / len(around) / max(1.0, _percentile(seen, 80) / 1.1) if len(seen) else 0.0
 
     def _novelty(self, candidate: _Candidate, region: np.ndarray) -> float:
         """The share of the change that no intensity nearby in the other scan could explain, as a moved edge would."""
-        later = np.nan_to_num(self.followup[candidate.box])
-        earlier = later - np.nan_to_num(self.change[candidate.box])
+        later = self.followup[candidate.box]
+        earlier = later - self.change[candidate.box]
         bright, dark = (later, earlier) if candidate.sign > 0 else (earlier, later)
         beyond = np.maximum(bright - local_maximum(dark, self.gap), -local_maximum(-bright, self.gap) - dark)
         return float(np.clip(2 * beyond[region].clip(min=0).sum() / (bright - dark)[region].sum(), 0, 1))
+
+
+def _percentile(values: np.ndarray, percent: float) -> float:
+    """Without interpolation, at a tenth of numpy's overhead."""
+    rank = round((len(values) - 1) * percent / 100)
+    return float(np.partition(values, rank)[rank])
 
 
 def _without_specks(region: np.ndarray) -> np.ndarray:

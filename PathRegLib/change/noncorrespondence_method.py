@@ -20,13 +20,13 @@ class NonCorrespondenceMethod:
 
     def detect(self, pair: Pair, transform: Transform, progress: Progress) -> Changes:
         progress.report(0, "Subtracting the scans")
-        difference = subtract(pair.fixed, pair.moving, transform, pair.unit_mm)
+        difference = subtract(pair.fixed, pair.moving, pair.to_working(transform), pair.unit_mm)
         progress.report(0.6, "Outlining the changes")
         evidence = RegionJudge(difference, pair.unit_mm).evidence()
 
         anatomy = pair.fixed.volume.grid
         offsets = difference.sharp.resized(anatomy).values.nan_to_num(0).mul_(pair.fixed.brightness).cpu().numpy()
-        box = _box_of(anatomy, pair.grid)
+        box = _box_of(anatomy, pair.grid.moved(pair.stretch))
         return Changes(_placed(_nearest(evidence, anatomy), box, pair.grid), _placed(offsets, box, pair.grid))
 
 

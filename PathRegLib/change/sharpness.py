@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 
-from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.volume import Volume, spread_places
 
 _SAMPLES = 60_000
@@ -11,12 +10,10 @@ _ROUNDS = 2
 
 
 def equally_sharp(
-    later: Volume, earlier: Volume, earlier_voxels: Grid, inside: torch.Tensor, unit_mm: float
+    later: Volume, earlier: Volume, earlier_blur: np.ndarray, inside: torch.Tensor, unit_mm: float
 ) -> tuple[Volume, Volume]:
-    """Blur whichever scan is sharper along each axis. `earlier_voxels` is the grid that `earlier` was acquired on."""
-    grid = later.grid
-    edges = np.linalg.solve(grid.direction, earlier_voxels.affine[:3, earlier_voxels.spanned_axes])
-    excess = ((edges**2).sum(axis=1) - grid.spacing**2) / 12
+    """Blur whichever scan is sharper along each axis. `earlier_blur` is its voxels' variance in mm²."""
+    excess = earlier_blur - later.grid.spacing**2 / 12
     # Headers give only a start: scans are often resampled, filtered or blurred by motion.
     for _ in range(_ROUNDS):
         excess = excess + _excess_blur(*_blurred(later, earlier, excess, unit_mm**2), inside)

@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import os
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
@@ -11,8 +10,6 @@ _KEPT_BYTES = 1 << 30
 
 def tune_process() -> None:
     gc.disable()  # importing torch would set off many passes, and arrays are freed without them
-    # By default waiting threads spin for so long that a job crawls when another program needs one of the cores.
-    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
         # Fresh pages cost more than the arithmetic done on them, so freed volumes are kept for reuse.
         mallopt = ctypes.CDLL(None).mallopt

@@ -13,7 +13,8 @@ from PathRegLib.similarity.local_contrast import correlation, local_contrast
 
 _DETAIL_UNITS = 2.5
 _WINDOW_UNITS = 8.0
-_MATCHED = 0.6  # local correlation
+_INTERIOR_UNITS = 9.0
+_MATCHED = 0.5  # local correlation
 _STRUCTURED = 0.05  # energy of detail, below which a place says nothing
 
 
@@ -31,20 +32,19 @@ def measure_agreement(pair: Pair, transform: Transform) -> Agreement:
     spacing = _DETAIL_UNITS * pair.unit_mm
     fixed, moving = pair.fixed.volume.coarsened(spacing), pair.moving.volume.coarsened(spacing / 2)
     grid = fixed.grid
-    warped = warp(moving, transform, grid)
+    warped = warp(moving, pair.to_working(transform), grid).values
     body = pair.fixed.body.resized(grid).values * presence(fixed.values)
-    # Background counts as seen, so that the crop to the moving anatomy cannot hide a mismatch of outlines.
-    in_view = presence(warp(pair.moving.body, transform, grid).values)
-    in_crop = presence(warp(moving.with_values(moving.values.nan_to_num(0)), transform, grid).values)
-    values = warped.values.where((in_crop > 0) | (in_view == 0), 0)
-    shared = body * presence(values)
+    shared = body * presence(warped)
+    # Any two heads have much the same outline, so it is the interior that tells.
+    depth = pair.fixed.body.smoothed(_INTERIOR_UNITS * pair.unit_mm).resized(grid).values
+    weight = shared * (0.02 + torch.sigmoid((depth - 0.9) / 0.02))
 
     first, second = (
-        local_contrast(fixed.with_values(scan), spacing).values.nan_to_num(0) * shared.sqrt()
-        for scan in (fixed.values + 0 * values, values + 0 * fixed.values)
+        local_contrast(fixed.with_values(scan), spacing).values.nan_to_num(0) * weight.sqrt()
+        for scan in (fixed.values + 0 * warped, warped + 0 * fixed.values)
     )
     window = smoothing(grid, _WINDOW_UNITS * pair.unit_mm, fixed.device, grid.coarsened(_WINDOW_UNITS * pair.unit_mm))
-    mass, together, first_energy, second_energy = window(torch.stack([shared, first * second, first**2, second**2]))
+    mass, together, first_energy, second_energy = window(torch.stack([weight, first * second, first**2, second**2]))
     telling = mass * (torch.maximum(first_energy, second_energy) > _STRUCTURED * mass)
     matched = together > _MATCHED * (first_energy * second_energy).sqrt()
 

@@ -10,8 +10,8 @@ from PathRegLib.registration.pair import Pair
 _JACOBIAN_CAP = 20.0  # new fluid grows from nothing
 _LEAST_OVERLAP = 0.15
 # Correlations of fine detail; docs/method.md lists what real pairs reach.
-_GOOD, _COMPARABLE, _RELATED = 0.8, 0.7, 0.25
-_SAME_SHAPE = 0.45  # before any deformation, which can make two people look alike
+_GOOD, _COMPARABLE, _RELATED = 0.76, 0.68, 0.15
+_SAME_SHAPE = 0.55  # before any deformation, which can make two people look alike
 
 
 def judge(pair: Pair, transform: Transform, for_comparison: bool) -> tuple[Quality, Image]:
@@ -25,6 +25,11 @@ def judge(pair: Pair, transform: Transform, for_comparison: bool) -> tuple[Quali
         verdict, summary = "failed", "The transform folds tissue over itself."
     else:
         verdict, summary = _verdict(pair, transform, agreement, for_comparison)
+        # A lesion may fill most of a mask, which is no sign that the scans do not belong together.
+        if verdict == "failed" and pair.is_masked and agreement.overlap_fraction >= _LEAST_OVERLAP:
+            whole = pair.unmasked()
+            if _verdict(whole, transform, measure_agreement(whole, transform), for_comparison)[0] != "failed":
+                verdict, summary = "doubtful", "The scans agree around the mask, but little in it; check by eye."
     lowest, highest = map(float, growth.aminmax())
     measures = agreement.correlation, agreement.matched_fraction, agreement.overlap_fraction
     return Quality(verdict, summary, *measures, lowest, highest, folded), Image(growth.cpu().numpy(), pair.grid)

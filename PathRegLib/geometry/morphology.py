@@ -33,16 +33,17 @@ def connected_parts(mask: np.ndarray) -> Iterator[tuple[Box, np.ndarray]]:
 
 
 def local_maximum(array: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """Over `reach` voxels to each side; of a mask, its dilation. Shifted slices beat scipy's filter severalfold."""
-    result = array.copy()
-    for axis, remaining in enumerate(reach.tolist()):
-        view, step = np.moveaxis(result, axis, 0), 1
-        while remaining > 0:
-            step = min(step, remaining)
-            np.maximum(view[step:], view[:-step], out=view[step:])
-            np.maximum(view[:-step], view[step:], out=view[:-step])
-            remaining, step = remaining - step, 2 * step
-    return result
+    """Over `reach` voxels to each side; of a mask, its dilation. Shifts of the flat array beat scipy severalfold."""
+    padded = np.full(array.shape + 2 * reach, array.min())
+    padded[tuple(slice(pad, pad + count) for pad, count in zip(reach, array.shape, strict=True))] = array
+    current, spare = padded.ravel(), np.empty(padded.size, array.dtype)
+    for radius, stride in zip(reach.tolist(), padded.strides, strict=True):
+        width = 1
+        while step := min(width, 2 * radius + 1 - width):
+            shift = step * stride // array.itemsize
+            np.maximum(current[:-shift], current[shift:], out=spare[:-shift])
+            current, spare, width = spare, current, width + step
+    return current.reshape(padded.shape)[tuple(map(slice, array.shape))]
 
 
 def closed(mask: np.ndarray, reach: np.ndarray) -> np.ndarray:

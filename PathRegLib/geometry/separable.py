@@ -85,18 +85,12 @@ def resizing(source: Grid, target: Grid, device: torch.device) -> Separable:
     )
 
 
-def difference_matrix(count: int) -> np.ndarray:
-    """Central differences per voxel, one-sided at the ends."""
-    return np.asarray(np.gradient(np.eye(count), axis=0)) if count > 1 else np.zeros((1, 1))
-
-
-class Gradient:
-    """Slopes per mm along each of a grid's axes."""
-
-    def __init__(self, grid: Grid, device: torch.device) -> None:
-        self.axes = [
-            AxisMatrix(difference_matrix(n) / step, device) for n, step in zip(grid.shape, grid.spacing, strict=True)
-        ]
-
-    def __call__(self, volume: torch.Tensor) -> list[torch.Tensor]:
-        return [matrix.apply(volume, axis) for axis, matrix in enumerate(self.axes)]
+def gradient(volume: torch.Tensor, grid: Grid) -> list[torch.Tensor]:
+    """Slopes per mm along each of a grid's axes: central differences, one-sided at the ends."""
+    slopes = [torch.empty_like(volume) if count > 1 else torch.zeros_like(volume) for count in grid.shape]
+    for axis in grid.spanned_axes:
+        values, slope = volume.movedim(axis, 0), slopes[axis].movedim(axis, 0)
+        torch.sub(values[2:], values[:-2], out=slope[1:-1])
+        slope[0], slope[-1] = 2 * (values[1] - values[0]), 2 * (values[-1] - values[-2])
+        slope /= 2 * grid.spacing[axis]
+    return slopes

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from PathRegLib.geometry.bspline import SplineField, knots_covering
+from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.transform import Transform
 from PathRegLib.geometry.volume import Volume
 from PathRegLib.geometry.warping import Warper
@@ -19,6 +20,7 @@ from PathRegLib.similarity.harmonisation import harmonise
 
 _SMOOTHING_VOXELS = 0.42
 _RIM_VOXELS = 0.1  # further out, values are extrapolated and would drag the edge of the field of view
+_SLICE_EMPHASIS = 2.0  # one slice holds fewer voxels a knot
 _FLAT_STEP = 0.05  # edges are not aligned yet, so intensities are related where they change less than this
 
 
@@ -50,6 +52,12 @@ class _Search:
     def spline(self) -> SplineField:
         return SplineField(self.knots, np.tensordot(self.knots.direction * self.unit_mm, self.field.cpu().numpy(), 1))
 
+    def _emphasis(self, grid: Grid) -> float:
+        """That of the level whose voxels are this large: a coarse scan gains no voxels at a finer level."""
+        spacings, emphases = np.transpose(sorted((level.spacing, level.emphasis) for level in self.settings.levels))
+        spacing = grid.voxel_size ** (1 / len(grid.spanned_axes)) / self.unit_mm
+        return float(np.interp(spacing, spacings, emphases)) * (_SLICE_EMPHASIS if grid.is_2d else 1)
+
     def refine(self, level: Level, progress: Progress) -> None:
         spacing, knot_step = level.spacing * self.unit_mm, self.settings.knot_spacing
         fixed, moving = (
@@ -68,6 +76,7 @@ class _Search:
         target = fixed.values / harmonisation.gain(grid)
         moving, warped = (scan.with_values(harmonisation.recontrast(scan.values)) for scan in (moving, warped))
 
+        emphasis = self._emphasis(grid)
         for iteration in range(level.iterations):
             progress.report(iteration / level.iterations, "Aligning the tissue")
             if iteration:
@@ -75,6 +84,6 @@ class _Search:
             # The mask waits for the first step: before it, misalignment cannot be told from disease.
             if level.masking and self.mask is not None:
                 mask = masking.mask(target, warped.values)
-            step = solver.step(self.field, metric(target, warped.values, 1 - mask), mask, level.emphasis)
+            step = solver.step(self.field, metric(target, warped.values, 1 - mask), mask, emphasis)
             self.field = self.guard.advance(self.field / knot_step, step / knot_step) * knot_step
             self.mask = Volume(mask, grid)

@@ -1,5 +1,9 @@
 """From a pair to its transform."""
 
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from PathRegLib.geometry.grid import Grid, apply_affine, make_affine
 from PathRegLib.geometry.transform import Transform
 from PathRegLib.progress import Progress
 from PathRegLib.registration.deformable import deform
@@ -10,13 +14,22 @@ from PathRegLib.registration.settings import EngineSettings
 
 def align(pair: Pair, settings: EngineSettings, progress: Progress) -> Transform:
     """The transform from fixed to moving points. Whether it can be trusted is for `evaluation` to say."""
-    unit_mm, affine = pair.unit_mm, settings.transform != "rigid"
+    unit_mm, rigid = pair.unit_mm, settings.transform == "rigid"
+    affine = pair.is_stretched or not rigid  # stretching turns a rotation into a shear
     progress.report(0, "Finding the position")
     # A mask may leave too little to find the way by, so the search starts on the whole scans.
-    pose = find_pose(pair.whole_fixed.volume, pair.whole_moving.volume, unit_mm, affine, progress.part(0, 0.15))
+    whole = pair.whole_fixed.volume, pair.whole_moving.volume
+    pose = refine_pose(*whole, find_pose(*whole, unit_mm, progress.part(0, 0.15)), 4 * unit_mm, affine)
     if pair.is_masked:
         pose = refine_pose(pair.fixed.volume, pair.moving.volume, pose, 4 * unit_mm, affine=False)
-    if settings.transform != "deformable":
-        return Transform(refine_pose(pair.fixed.volume, pair.moving.volume, pose, 2 * unit_mm, affine))
-    spline = deform(pair.fixed, pair.moving, pose, unit_mm, settings, progress.part(0.15, 1))
-    return Transform(pose, spline.extended_over(pair.grid))
+    if settings.transform == "deformable":
+        spline = deform(pair.fixed, pair.moving, pose, unit_mm, settings, progress.part(0.15, 1))
+        return pair.to_patient(Transform(pose, spline.extended_over(pair.grid.moved(pair.stretch))))
+    linear = pair.to_patient(Transform(refine_pose(pair.fixed.volume, pair.moving.volume, pose, 2 * unit_mm, affine)))
+    return Transform(_nearest_rigid(linear.linear, pair.grid)) if rigid and affine else linear
+
+
+def _nearest_rigid(linear: np.ndarray, grid: Grid) -> np.ndarray:
+    edges = (grid.direction * grid.extent).T
+    rotation = Rotation.align_vectors(edges @ linear[:3, :3].T, edges)[0].as_matrix()
+    return make_affine(rotation, apply_affine(linear, grid.centre) - rotation @ grid.centre)

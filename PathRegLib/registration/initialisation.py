@@ -29,6 +29,12 @@ def _normal(grid: Grid) -> np.ndarray:
     return normal / np.linalg.norm(normal)
 
 
+def half_turns(fixed: Grid) -> np.ndarray:
+    """A body's outline hardly changes under these, so no score can rule them out untried."""
+    axes = _normal(fixed)[None] if fixed.is_2d else np.eye(3)
+    return Rotation.from_rotvec(np.pi * axes).as_matrix()
+
+
 def other_rotations(fixed: Grid) -> np.ndarray:
     """Turns to try when the headers' orientation leads nowhere: a tilted patient, or one who lay another way."""
     if fixed.is_2d:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
 
-from PathRegLib.geometry.separable import Gradient
+from PathRegLib.geometry.separable import gradient
 from PathRegLib.geometry.volume import Volume, presence
 from PathRegLib.geometry.warping import points_to_sampling, sample
 from PathRegLib.similarity.local_contrast import correlation, local_contrast
@@ -20,8 +20,8 @@ class LinearLevel:
     def __init__(self, fixed: Volume, moving: Volume, spacing_mm: float, most_points: int) -> None:
         self.spacing_mm = spacing_mm
         self.fixed, self.moving = local_contrast(fixed, spacing_mm), local_contrast(moving, spacing_mm)
-        grid, device = self.fixed.grid, fixed.device
-        slopes = torch.stack(Gradient(grid, device)(self.fixed.values.nan_to_num(0))).flatten(1)
+        grid = self.fixed.grid
+        slopes = torch.stack(gradient(self.fixed.values.nan_to_num(0), grid)).flatten(1)
         strength = slopes.square().sum(0) * presence(self.fixed.smoothed(spacing_mm).values).flatten()
         edges = torch.nonzero(strength >= 0.7 * strength.mean())[:, 0]
         edges = edges[torch.linspace(0, len(edges) - 1, 2 * min(len(edges), most_points) // 2 // 2 * 2).long()]

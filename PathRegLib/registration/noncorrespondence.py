@@ -2,12 +2,12 @@
 
 import torch
 
-from PathRegLib.geometry.separable import Gradient, smoothing
+from PathRegLib.geometry.separable import gradient, smoothing
 from PathRegLib.geometry.volume import Volume, subsample
 
 _VOLUME_PRICE = 3.0**2  # in variances of the distance
 _PERIMETER_PRICE = 4.0
-_SLIP_VOXELS = 0.3  # misalignment that is no reason for a mask
+_SLIP_VOXELS = 0.4  # misalignment that is no reason for a mask
 _SHARPNESS = 4.0
 _ROUNDS = 3
 _WIDENING = 3.0  # a lesion's blurred rim corresponds to nothing either
@@ -22,12 +22,12 @@ class NonCorrespondence:
 
     def __init__(self, body: Volume, spacing_mm: float) -> None:
         self.in_body, self.spacing_mm = subsample(body.values, 8000) > 0.5, spacing_mm
-        self.gradient = Gradient(body.grid, body.device)
+        self.grid = body.grid
         self.neighbourhood = smoothing(body.grid, spacing_mm, body.device)
 
     def steepness(self, values: torch.Tensor) -> torch.Tensor:
         """The squared change of intensity over one voxel of the level."""
-        first, second, third = self.gradient(values.nan_to_num(0))
+        first, second, third = gradient(values.nan_to_num(0), self.grid)
         return first.square_().addcmul_(second, second).addcmul_(third, third).mul_(self.spacing_mm**2)
 
     def mask(self, fixed: torch.Tensor, warped: torch.Tensor) -> torch.Tensor:

@@ -25,4 +25,4 @@ class EngineSettings:
     transform: TransformKind = "deformable"
     metric: str = "local-correlation"
     knot_spacing: float = 8.0
-    levels: tuple[Level, ...] = (Level(4, 5, 2), Level(2, 5, 3), Level(1, 2, 1, masking=False))
+    levels: tuple[Level, ...] = (Level(4, 5, 4), Level(2, 5, 3.5), Level(1, 2, 1.1, masking=False))

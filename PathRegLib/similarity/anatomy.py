@@ -12,6 +12,7 @@ from PathRegLib.geometry.warping import warp
 
 _BODY_THRESHOLD = 0.25  # of typical tissue
 _UNITS_ACROSS = {False: 160, True: 256}  # by whether the scan is 2D
+_LEAST_VOXELS = {False: 0.5, True: 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,9 @@ class Anatomy:
     def of(cls, scan: Volume) -> "Anatomy":
         background, brightness = _intensity_range(scan.values)
         coarse = scan.coarsened(scan.grid.extent.max() / 64)
-        bright = coarse.values > background + _BODY_THRESHOLD * brightness
+        noise_floor = float(subsample(coarse.values).nanquantile(0.02).nan_to_num(background))  # MR noise has a mean
+        floor = min(noise_floor, background + _BODY_THRESHOLD * brightness)  # unless no air is in view
+        bright = coarse.values > floor + _BODY_THRESHOLD * (background + brightness - floor)
         ratio = np.divide(scan.grid.shape, coarse.grid.shape)
         box = tuple(
             slice(int(part.start * scale), int(np.ceil(part.stop * scale)))
@@ -50,7 +53,8 @@ class Anatomy:
         grid = self.volume.grid
         extent = grid.extent[grid.spanned_axes]
         size = np.exp(np.log(extent.clip(min=0.6 * extent.max())).mean())  # a thin slab is not a small organ
-        return float(max(size / _UNITS_ACROSS[grid.is_2d], 0.5 * grid.spacing[grid.spanned_axes].min()))
+        finest = grid.spacing[grid.spanned_axes].min()
+        return float(max(size / _UNITS_ACROSS[grid.is_2d], _LEAST_VOXELS[grid.is_2d] * finest))
 
 
 def _intensity_range(values: torch.Tensor) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from PathRegLib.geometry.grid import Grid
-from PathRegLib.geometry.separable import Gradient, resizing, smoothing
+from PathRegLib.geometry.separable import gradient, resizing, smoothing
 from PathRegLib.geometry.volume import presence
 
 _WINDOW_VOXELS = 1.5
@@ -33,13 +33,14 @@ class LocalCorrelation:
         window = np.maximum(_WINDOW_VOXELS * spacing_mm, 0.5 * grid.spacing)
         cells = grid.coarsened(1.3 * window)
         self.pool, self.spread = smoothing(grid, window, device, cells), resizing(cells, grid, device)
-        self.gradient = Gradient(grid, device)
+        self.grid = grid
 
     def __call__(self, fixed: torch.Tensor, warped: torch.Tensor, trust: torch.Tensor) -> Linearisation:
         """`warped` is used up."""
-        trust = presence(warped.add_(fixed, alpha=0)).mul_(trust)
+        known = presence(warped.add_(fixed, alpha=0))
+        trust = known * trust
         fixed = fixed.nan_to_num(0)
-        warped = torch.where(warped.isnan(), fixed, warped)
+        warped = warped.nan_to_num_(0)
         mass = self.pool(trust) + 1e-3
         residual = fixed - warped
         residual -= self.spread(self.pool(trust * residual) / mass)
@@ -48,4 +49,4 @@ class LocalCorrelation:
         weight /= residual.square().mul_(weight).div_(_OUTLIER_SIGMAS**2).add_(1)
         mean = warped.lerp_(fixed, 0.5)
         mean -= self.spread(self.pool(trust * mean) / mass)
-        return Linearisation(residual, self.gradient(mean), weight)
+        return Linearisation(residual, gradient(mean.mul_(known), self.grid), weight)

@@ -28,6 +28,12 @@ class Case:
             for region in (self.healthy, self.near_lesion)
         ]
 
+    def folds(self, found_points):
+        """Brain voxels where the map turns space inside out, by central differences."""
+        brain = self.healthy | self.near_lesion
+        slopes = np.stack([np.gradient(found_points, axis=axis)[brain] for axis in range(3)], axis=-1)
+        return int((np.linalg.det(slopes) / np.linalg.det(self.pair.followup.grid.affine) <= 0).sum())
+
     def lesion_dice(self, segments):
         """Against everything reported, so that false findings count."""
         truth, found = self.pair.lesions > 0, segments > 0

@@ -16,7 +16,6 @@ import numpy as np
 import SimpleITK as sitk
 
 THREADS = os.cpu_count()
-os.environ["ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"] = str(THREADS)
 
 
 class Stopwatch:
@@ -108,6 +107,7 @@ def save_displacement(transform, fixed, path):
 
 
 if __name__ == "__main__":
+    os.environ["ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS"] = str(THREADS)
     fixed_path, moving_path, output = (str(Path(argument).resolve()) for argument in sys.argv[2:])
     watch = Stopwatch()
     with tempfile.TemporaryDirectory() as scratch:

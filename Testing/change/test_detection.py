@@ -63,7 +63,7 @@ def test_what_the_baseline_lacks_is_not_compared(lack):
 @pytest.mark.parametrize("order", [1, -1], ids=["thick baseline", "thick follow-up"])
 def test_thicker_slices_are_not_change(order):
     thin = head(Grid.axial((144, 96, 80), (1, 2, 2)))
-    thick = Image(thin.array.reshape(36, 4, 96, 80).mean(axis=1), thin.grid.resized((36, 96, 80)))
+    thick = Image(thin.array.reshape(24, 6, 96, 80).mean(axis=1), thin.grid.resized((24, 96, 80)))
     random = np.random.default_rng(0)
     scans = [scan.with_array(random.normal(scan.array, 6)) for scan in (thin, thick)]
     assert detect(*scans[::order])[1] == ()

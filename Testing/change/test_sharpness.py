@@ -14,5 +14,5 @@ def test_blur_that_no_header_states_is_matched_and_no_more_is_added(sigmas):
     texture = 5 * ndimage.gaussian_filter(np.random.default_rng(0).normal(size=grid.shape), 1)
     scans = [volume(ndimage.gaussian_filter(texture, sigma), grid) for sigma in sigmas]
     wanted, inner = ndimage.gaussian_filter(texture, np.hypot(*sigmas)), np.s_[4:-4, 4:-4, 4:-4]
-    for scan in equally_sharp(*scans, grid, torch.ones(grid.shape), 1):
+    for scan in equally_sharp(*scans, grid.spacing**2 / 12, torch.ones(grid.shape), 1):
         assert (scan.values.numpy() - wanted)[inner].std() < 0.2 * (texture - wanted).std()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import ndimage
 
-from PathRegLib.geometry.separable import Gradient, Separable, smoothing
+from PathRegLib.geometry.separable import Separable, gradient, smoothing
 from Testing.made_geometry import CPU, GRIDS, points_of, volume
 
 lengths = st.sampled_from([1, 5, 90, 130])
@@ -35,6 +35,6 @@ def test_smoothing_is_a_gaussian_in_millimetres(grid):
 @pytest.mark.parametrize("name", ["flipped", "sheared", "2d"])
 def test_the_gradient_of_a_ramp_is_its_slope_along_each_axis(name):
     grid, slope = GRIDS[name], np.array([0.3, -0.5, 0.8])
-    found = Gradient(grid, CPU)(volume((points_of(grid) - grid.centre) @ slope, grid).values)
+    found = gradient(volume((points_of(grid) - grid.centre) @ slope, grid).values, grid)
     wanted = slope @ grid.direction * (np.array(grid.shape) > 1)
     assert_allclose(np.stack(found, axis=-1) - wanted, 0, atol=1e-4)

@@ -31,7 +31,7 @@ def test_distrusted_and_missing_voxels_do_not_pull(excuse):
     fixed, warped, trust = waves((0.3, -0.2, 0.1)), waves(), torch.ones(GRID.shape)
     fixed[:, 15:] = waves((-0.3, 0.2, -0.1))[:, 15:]
     if excuse == "gap":
-        warped[:, 15:] = torch.nan
+        fixed[:, 15:] = torch.nan
     else:
         trust[:, 15:] = 0
     found = best_shift(fixed, warped, trust)
