@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import settings
 from scipy.spatial.transform import Rotation
 
 from PathRegLib.geometry.grid import Grid, make_affine
 
+torch.set_num_threads(1)  # these scans are too small to gain from threads, which crawl on a busy machine
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

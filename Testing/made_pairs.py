@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import SimpleITK as sitk
-import torch
 
 from PathRegLib import compare
 from PathRegLib.geometry.grid import Grid, apply_affine, make_affine
@@ -13,8 +12,6 @@ from PathRegLib.geometry.image import Image
 from PathRegLib.simulation.deformation import voxel_points
 from PathRegLib.simulation.followup import Lesion, SimulatedPair, Visit, simulate_followup
 from PathRegLib.simulation.phantom import head_phantom
-
-torch.set_num_threads(1)  # these scans are too small to gain from threads, which crawl on a busy machine
 
 HEAD = Grid.axial((52, 76, 66), (3.0, 2.6, 2.4), (-70.0, -120.0, 15.0))
 SLICE = Grid.axial((1, 200, 170), 1.0)

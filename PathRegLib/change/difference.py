@@ -13,7 +13,7 @@ from PathRegLib.geometry.transform import Transform
 from PathRegLib.geometry.volume import Volume, presence, subsample
 from PathRegLib.geometry.warping import warp
 from PathRegLib.similarity.anatomy import Anatomy
-from PathRegLib.similarity.harmonisation import harmonise
+from PathRegLib.similarity.harmonisation import flatness, harmonise
 
 _MOST_VOXELS = 8_000_000
 _MOST_PARTS = 5
@@ -42,15 +42,15 @@ class Difference:
 def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm: float) -> Difference:
     grid = _working_grid(followup.volume.grid)
     coarse = grid.coarsened(2.5 * unit_mm)
-    source = baseline.volume.coarsened(grid.spacing.min())
-    later = followup.volume.resized(grid)
+    source = baseline.without_zero_fill().coarsened(grid.spacing.min())
+    later = followup.without_zero_fill().resized(grid)
     earlier, earlier_blur = _resampled(source, transform, grid)
     body = followup.body.resized(coarse).values * warp(baseline.body, transform, coarse).values.nan_to_num_(0)
 
     pair = later.resized(coarse), earlier.resized(coarse)
     core = core_of(*pair, unit_mm)
-    harmonisation = harmonise(*pair, core.values + 0.1 * body + 0.01)
-    earlier = earlier.with_values(harmonisation.recontrast(earlier.values).mul_(harmonisation.gain(grid)))
+    trust = flatness(pair[1], 2.5 * unit_mm, reach_mm=2 * unit_mm).mul_(core.values + 0.1 * body**4 + 1e-4)
+    earlier = harmonise(*pair, trust).applied(earlier)
     later = later.with_values(later.values.add(earlier.values, alpha=0))  # blur both over the same voxels
     inside = Volume(body, coarse).resized(grid).values
     later, earlier = equally_sharp(later, earlier, earlier_blur, inside, unit_mm)
@@ -61,8 +61,9 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     smooth, later, earlier = (part.smoothed(_DENOISING_UNITS * unit_mm) for part in (sharp, later, earlier))
     core = core.resized(grid)
 
-    # A new lesion's rim is an edge in one scan only, so it earns no allowance.
-    variance = torch.minimum(_edge_allowance(later, unit_mm), _edge_allowance(earlier, unit_mm))
+    # A new lesion's rim is an edge in one scan only, so in the main organ it earns no allowance.
+    allowances = _edge_allowance(later, unit_mm), _edge_allowance(earlier, unit_mm)
+    variance = torch.maximum(*allowances).lerp_(torch.minimum(*allowances), core.values * 0.5 + 0.5)
     bright = torch.minimum(later.values, earlier.values).sub_(1).relu_()
     variance.addcmul_(bright, bright, value=_BRIGHT_SHARE**2).add_(_noise(smooth, core) ** 2)
     return Difference(sharp, smooth, Volume(variance.sqrt_(), grid), later, core)

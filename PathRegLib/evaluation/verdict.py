@@ -5,12 +5,15 @@ from PathRegLib.evaluation.quality import Quality, Verdict
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.jacobian import determinant
 from PathRegLib.geometry.transform import Transform
+from PathRegLib.progress import SILENT
 from PathRegLib.registration.pair import Pair
+from PathRegLib.registration.pose import find_pose
 
 _JACOBIAN_CAP = 20.0  # new fluid grows from nothing
 _LEAST_OVERLAP = 0.15
 # Correlations of fine detail; docs/method.md lists what real pairs reach.
 _GOOD, _COMPARABLE, _RELATED = 0.76, 0.68, 0.15
+_MASKED = 0.45
 _SAME_SHAPE = 0.55  # before any deformation, which can make two people look alike
 
 
@@ -26,13 +29,20 @@ def judge(pair: Pair, transform: Transform, for_comparison: bool) -> tuple[Quali
     else:
         verdict, summary = _verdict(pair, transform, agreement, for_comparison)
         # A lesion may fill most of a mask, which is no sign that the scans do not belong together.
-        if verdict == "failed" and pair.is_masked and agreement.overlap_fraction >= _LEAST_OVERLAP:
-            whole = pair.unmasked()
-            if _verdict(whole, transform, measure_agreement(whole, transform), for_comparison)[0] != "failed":
-                verdict, summary = "doubtful", "The scans agree around the mask, but little in it; check by eye."
+        if verdict == "failed" and pair.is_masked and agreement.correlation >= _MASKED and _belong_together(pair):
+            verdict, summary = (
+                "doubtful",
+                "The scans agree around the mask, but less in it; check the alignment by eye.",
+            )
     lowest, highest = map(float, growth.aminmax())
     measures = agreement.correlation, agreement.matched_fraction, agreement.overlap_fraction
     return Quality(verdict, summary, *measures, lowest, highest, folded), Image(growth.cpu().numpy(), pair.grid)
+
+
+def _belong_together(pair: Pair) -> bool:
+    whole = pair.unmasked()
+    pose = Transform(find_pose(whole.fixed.volume, whole.moving.volume, pair.unit_mm, SILENT))
+    return measure_agreement(whole, pair.to_patient(pose)).correlation >= _COMPARABLE
 
 
 def _verdict(pair: Pair, transform: Transform, agreement: Agreement, for_comparison: bool) -> tuple[Verdict, str]:
@@ -42,7 +52,7 @@ def _verdict(pair: Pair, transform: Transform, agreement: Agreement, for_compari
     if min(correlation, agreement.matched_fraction) >= _GOOD:
         return "good", f"Fine detail agrees in {matched}."
     if correlation < (_COMPARABLE if for_comparison else _RELATED):
-        return "failed", f"Fine detail agrees in only {matched}, so they may differ in patient, body part or sequence."
+        return "failed", "Fine detail agrees too weakly, so they may differ in patient, body part or sequence."
     if for_comparison and measure_agreement(pair, Transform(transform.linear)).correlation < _SAME_SHAPE:
         return "failed", "They agree only loosely and after strong deformation, so they may show different patients."
     return "doubtful", f"Fine detail agrees only loosely, in {matched}; check the alignment by eye."

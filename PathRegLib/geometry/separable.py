@@ -94,3 +94,9 @@ def gradient(volume: torch.Tensor, grid: Grid) -> list[torch.Tensor]:
         slope[0], slope[-1] = 2 * (values[1] - values[0]), 2 * (values[-1] - values[-2])
         slope /= 2 * grid.spacing[axis]
     return slopes
+
+
+def squared_slope(volume: torch.Tensor, grid: Grid) -> torch.Tensor:
+    """Per mm². Missing data counts as 0."""
+    first, second, third = gradient(volume.nan_to_num(0), grid)
+    return first.square_().addcmul_(second, second).addcmul_(third, third)

@@ -16,12 +16,11 @@ from PathRegLib.registration.settings import METRICS, EngineSettings, Level
 from PathRegLib.registration.spline_solver import SplineSolver
 from PathRegLib.registration.unfolding import FoldGuard
 from PathRegLib.similarity.anatomy import Anatomy
-from PathRegLib.similarity.harmonisation import harmonise
+from PathRegLib.similarity.harmonisation import flatness, harmonise
 
 _SMOOTHING_VOXELS = 0.42
 _RIM_VOXELS = 0.1  # further out, values are extrapolated and would drag the edge of the field of view
 _SLICE_EMPHASIS = 2.0  # one slice holds fewer voxels a knot
-_FLAT_STEP = 0.05  # edges are not aligned yet, so intensities are related where they change less than this
 
 
 def deform(
@@ -71,8 +70,7 @@ class _Search:
         mask = torch.zeros_like(fixed.values) if self.mask is None else self.mask.resized(grid).values
 
         warped = warper(moving, Transform(self.pose, self.spline), _RIM_VOXELS)
-        trust = (body.values + 0.05).mul_(1 - mask).div_(masking.steepness(warped.values).div_(_FLAT_STEP**2).add_(1))
-        harmonisation = harmonise(fixed, warped, trust)
+        harmonisation = harmonise(fixed, warped, flatness(warped, spacing).mul_(body.values + 0.05).mul_(1 - mask))
         target = fixed.values / harmonisation.gain(grid)
         moving, warped = (scan.with_values(harmonisation.recontrast(scan.values)) for scan in (moving, warped))
 

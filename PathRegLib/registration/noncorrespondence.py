@@ -2,7 +2,7 @@
 
 import torch
 
-from PathRegLib.geometry.separable import gradient, smoothing
+from PathRegLib.geometry.separable import smoothing, squared_slope
 from PathRegLib.geometry.volume import Volume, subsample
 
 _VOLUME_PRICE = 3.0**2  # in variances of the distance
@@ -25,16 +25,12 @@ class NonCorrespondence:
         self.grid = body.grid
         self.neighbourhood = smoothing(body.grid, spacing_mm, body.device)
 
-    def steepness(self, values: torch.Tensor) -> torch.Tensor:
-        """The squared change of intensity over one voxel of the level."""
-        first, second, third = gradient(values.nan_to_num(0), self.grid)
-        return first.square_().addcmul_(second, second).addcmul_(third, third).mul_(self.spacing_mm**2)
-
     def mask(self, fixed: torch.Tensor, warped: torch.Tensor) -> torch.Tensor:
         """From 0 (corresponds) to 1, given harmonised scans."""
         distance = (fixed - warped).square_()
         noise = 2.2 * subsample(distance, 8000)[self.in_body].nanmedian().nan_to_num(0) + 0.005**2
-        variance = torch.minimum(self.steepness(warped), self.steepness(fixed)).mul_(_SLIP_VOXELS**2).add_(noise)
+        shared_edges = torch.minimum(squared_slope(warped, self.grid), squared_slope(fixed, self.grid))
+        variance = shared_edges.mul_((_SLIP_VOXELS * self.spacing_mm) ** 2).add_(noise)
         saving = distance.nan_to_num_(0).div_(variance).div_(_VOLUME_PRICE).clamp_(max=2).sub_(1)
         mask = torch.sigmoid(_SHARPNESS * saving)
         for _ in range(_ROUNDS):

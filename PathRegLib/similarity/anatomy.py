@@ -47,6 +47,14 @@ class Anatomy:
         inside = warp(Volume.from_image(mask, self.volume.device), Transform(), self.volume.grid).values >= 0.5
         return replace(self, volume=self.volume.with_values(self.volume.values.where(inside, torch.nan)))
 
+    def without_zero_fill(self) -> Volume:
+        """With no data in the exact zeros that resampling or skull stripping leaves around a scan."""
+        values = self.volume.values
+        zero = (values.new_zeros(1) - self.background).div_(self.brightness)
+        if (subsample(values) == zero).float().mean() < 0.002:
+            return self.volume
+        return self.volume.with_values(values.where(enclosed(values != zero), torch.nan))
+
     @property
     def unit_mm(self) -> float:
         """The length that every setting scales with: about 1 mm for a head, and never far below a voxel."""
@@ -70,8 +78,10 @@ def _intensity_range(values: torch.Tensor) -> tuple[float, float]:
 
 def enclosed(bright: torch.Tensor) -> torch.Tensor:
     """Voxels that lie between bright ones along at least two axes: the body with its cavities filled."""
-    votes = torch.zeros_like(bright, dtype=torch.int32)
-    for axis in range(3):
-        before = bright.cumsum(axis, dtype=torch.int32)
-        votes += (before > 0) & (before < before.narrow(axis, -1, 1))
+    votes = torch.zeros_like(bright, dtype=torch.uint8)
+    for axis, count in enumerate(bright.shape):
+        ahead = torch.arange(1, count + 1, dtype=torch.int32, device=bright.device).view(-1, *[1] * (2 - axis))
+        behind = count + 1 - ahead
+        last, first = ((bright * rank).amax(axis, keepdim=True) for rank in (ahead, behind))
+        votes += (ahead <= last) & (behind <= first)
     return bright | (votes >= 2)

@@ -6,13 +6,14 @@ import numpy as np
 import torch
 
 from PathRegLib.geometry.grid import Grid
-from PathRegLib.geometry.separable import Separable
+from PathRegLib.geometry.separable import Separable, squared_slope
 from PathRegLib.geometry.volume import Volume, presence, spread_places
 
 _SAMPLES = 8000
 _BIAS_DEGREE = 4  # bends over a quarter of the body at the least, so it cannot imitate a lesion
 _CURVE_KNOTS = (0.15, 0.35, 0.6, 0.85, 1.15, 1.7)  # of typical tissue
 _STRAIGHT_ROUNDS, _ROUNDS = 3, 7
+_FLAT_STEP = 0.05  # of typical tissue, over one voxel
 _OUTLIER_MEDIANS = 8.0
 _CURVE_STIFFNESS, _BIAS_STIFFNESS = 2e-4, 1e-5
 _SLOPE_RANGE = (0.3, 3.0)  # a flat curve would hide whatever lies on it
@@ -36,6 +37,16 @@ class Harmonisation:
         for knot, bend in zip(_CURVE_KNOTS, bends, strict=True):
             result.add_(torch.clamp(moving, min=knot, out=scratch), alpha=bend)
         return result
+
+    def applied(self, moving: Volume) -> Volume:
+        """Curve and gain together, for a scan that lies on the fixed one."""
+        return moving.with_values(self.recontrast(moving.values).mul_(self.gain(moving.grid)))
+
+
+def flatness(scan: Volume, spacing_mm: float, reach_mm: float = 0.0) -> torch.Tensor:
+    """Near 1 with no edge in reach, which is where blur and misalignment leave intensities as they are."""
+    steepness = scan.with_values(squared_slope(scan.values, scan.grid)).smoothed(reach_mm).values
+    return steepness.mul_((spacing_mm / _FLAT_STEP) ** 2).add_(1).reciprocal_()
 
 
 def _legendre(domain: Grid, grid: Grid) -> list[np.ndarray]:
@@ -80,6 +91,9 @@ def _fit(
     start = torch.zeros(count + len(degrees))
     start[1] = 1
     found = start.clone()
+    # A power law is the common change of contrast, so bends in its proportions are free from the start.
+    gamma = torch.tensor(np.gradient(_CURVE_KNOTS) / _CURVE_KNOTS, dtype=torch.float32)
+    unlike_gamma = torch.eye(count - 2) - torch.outer(gamma, gamma) / gamma.square().sum()
     for round_number in range(_ROUNDS if len(target) else 0):
         gain = (bias_terms @ found[count:]).clamp(-1, 1).exp()
         predicted = gain * (curve_terms @ found[:count])
@@ -89,9 +103,13 @@ def _fit(
         terms = torch.cat([gain[:, None] * curve_terms, predicted[:, None] * bias_terms], dim=1)
         weighted = terms * (weight / len(weight))[:, None]
         bending = 1.0 if round_number < _STRAIGHT_ROUNDS else _CURVE_STIFFNESS
-        stiffness = torch.cat([torch.full((2,), 1e-5), torch.full((count - 2,), bending), _BIAS_STIFFNESS * degrees**2])
-        normal = (weighted.T @ terms + torch.diag(stiffness)).double()
-        found += torch.linalg.solve(normal, (weighted.T @ miss - stiffness * (found - start)).double()).float()
+        stiffness = torch.block_diag(
+            1e-5 * torch.eye(2),
+            bending * unlike_gamma + 1e-5 * torch.eye(count - 2),
+            torch.diag(_BIAS_STIFFNESS * degrees**2),
+        )
+        normal = (weighted.T @ terms + stiffness).double()
+        found += torch.linalg.solve(normal, (weighted.T @ miss - stiffness @ (found - start)).double()).float()
         slopes = found[1:count].cumsum(0).clamp(*_SLOPE_RANGE)
         found[1:count] = slopes.diff(prepend=torch.zeros(1))
     return found[:count], found[count:]

@@ -35,7 +35,7 @@ def test_agreement_falls_as_the_misalignment_grows(pair):
 
 
 @pytest.mark.parametrize("for_comparison", [False, True])
-@pytest.mark.parametrize(("shift", "reason"), [(25, "agrees in only"), (1000, "too little anatomy")])
+@pytest.mark.parametrize(("shift", "reason"), [(25, "agrees too weakly"), (1000, "too little anatomy")])
 def test_a_wrong_alignment_fails_with_its_reason(pair, shift, reason, for_comparison):
     quality, _ = judge(pair, Transform(turn((0, 0, 0), shift=(shift, 0, 0))), for_comparison)
     assert quality.verdict == "failed"

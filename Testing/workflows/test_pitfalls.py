@@ -11,12 +11,13 @@ from PIL import Image as Picture
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from PathRegLib import AlignmentError, compare
+from PathRegLib import AlignmentError, compare, register
 from PathRegLib.geometry.grid import Grid, make_affine
 from PathRegLib.geometry.image import Image
 from PathRegLib.simulation.deformation import voxel_points
 from Testing.made_pairs import (
     HEAD,
+    LESION_OFFSETS,
     SLICE,
     assert_finds_the_lesions,
     cropped_followup,
@@ -143,7 +144,7 @@ def test_a_header_in_metres_is_refused_before_it_exhausts_memory(scales):
 
 
 def test_pictures_with_a_spacing_give_areas_and_one_slice_volumes(tmp_path):
-    pair, paths = head_pair(SLICE, warp_rms_mm=0.5), [tmp_path / "first.png", tmp_path / "second.png"]
+    pair, paths = head_pair(SLICE), [tmp_path / "first.png", tmp_path / "second.png"]
     for image, path in zip((pair.baseline, pair.followup), paths, strict=True):
         Picture.fromarray((image.array[0] * 50).astype(np.uint16)).save(path)
     result = compare(*paths, spacing=(0.011, 0.01), seed=(1.26, 0.775))
@@ -152,3 +153,33 @@ def test_pictures_with_a_spacing_give_areas_and_one_slice_volumes(tmp_path):
     assert "area_mm2" in (tmp_path / "out/lesions.csv").read_text()
     assert Image.from_sitk(sitk.ReadImage(tmp_path / "out/evidence.nrrd")).grid.shape == SLICE.shape
     assert sitk.ReadTransform(str(tmp_path / "out/transform.h5")).GetDimension() == 3
+
+
+def test_an_unchanged_slice_gives_no_findings():
+    assert compare(*scans(head_pair(SLICE, lesions=False))).findings == ()
+
+
+def test_a_small_box_at_follow_up_is_found_in_the_whole_baseline():
+    check(cropped_followup(head_pair(), np.s_[14:38, 14:46, 28:60]))
+
+
+def test_the_zeros_that_resampling_leaves_are_not_a_change():
+    slab = head_pair(lesions=False).baseline.cropped(np.s_[14:38, :, :])
+    tilt = sitk.Euler3DTransform(slab.grid.centre.tolist(), 0.15, 0.1, 0)
+    assert compare(sitk.Resample(slab.to_sitk(), tilt), slab.to_sitk()).findings == ()
+
+
+def test_anatomy_that_is_sixty_times_longer_than_wide_is_aligned_and_the_file_reproduces_it():
+    stretch = make_affine(np.diag([0.003, 0.001, 0.06]), 0)
+    pair = moved(head_pair(), stretch, stretch)
+    result = check(pair)
+    again = sitk.GetArrayFromImage(sitk.Resample(*scans(pair), result.transform.to_sitk()))
+    np.testing.assert_allclose(again[pair.lesions > 0], result.baseline_warped.array[pair.lesions > 0], atol=0.1)
+    rotation = register(*scans(pair)[::-1], transform="rigid").transform.linear[:3, :3]
+    np.testing.assert_allclose(rotation @ rotation.T, np.eye(3), atol=1e-9)
+
+
+def test_a_mask_that_a_lesion_nearly_fills_is_not_taken_for_another_patient():
+    near = np.linalg.norm(voxel_points(HEAD) - HEAD.centre - LESION_OFFSETS[0], axis=-1) < 30
+    result = compare(*scans(head_pair()), followup_mask=Image(near, HEAD).to_sitk())
+    assert dice(result.segments.array == 1, head_pair().lesions == 1) > 0.85
