@@ -1,0 +1,13 @@
+set(MODULE_NAME PathReg)
+
+pathreg_collect_files("*" MODULE_PYTHON_SCRIPTS MODULE_PYTHON_RESOURCES)
+slicerMacroBuildScriptedModule(
+  NAME ${MODULE_NAME}
+  SCRIPTS ${MODULE_PYTHON_SCRIPTS}
+  RESOURCES ${MODULE_PYTHON_RESOURCES}
+  WITH_GENERIC_TESTS
+  )
+
+if(BUILD_TESTING)
+  slicer_add_python_unittest(SCRIPT ${MODULE_NAME}.py)
+endif()
