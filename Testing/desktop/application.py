@@ -33,6 +33,7 @@ class Application(QtCore.QObject):
         self._logic.SetTemporaryPath(str(folder))
         self._logic.SetHomeDirectory(str(folder))
         self._logic.SetShareDirectory("share")
+        _write_label_colours(Path(folder, "share", "ColorFiles"))
         slicer.vtkMRMLSliceNode.AddDefaultSliceOrientationPresets(self._scene, True)
 
         self._cache_logic = slicer.vtkMRMLRemoteIOLogic()  # bundles are unpacked in its folder
@@ -66,9 +67,6 @@ class Application(QtCore.QObject):
     def restoreOverrideCursor(self):
         QtWidgets.QApplication.restoreOverrideCursor()
 
-    def topLevelWidgets(self):
-        return QtWidgets.QApplication.topLevelWidgets()
-
     def pauseRender(self):
         """Views are drawn only on request."""
 
@@ -80,3 +78,11 @@ class Application(QtCore.QObject):
         self._logic.SetModuleLogic(name, logic)
         logic.SetMRMLScene(self._scene)
         setattr(self._modules, name.lower(), SimpleNamespace(logic=lambda: logic))
+
+
+def _write_label_colours(folder):
+    """Label maps refer to two tables that come with the application. These have their names, not their colours."""
+    folder.mkdir(parents=True)
+    rows = [f"{n} label_{n} {n * 97 % 256} {n * 57 % 256} {n * 151 % 256} {255 if n else 0}\n" for n in range(256)]
+    for name in ("GenericColors.txt", "GenericAnatomyColors.txt"):
+        (folder / name).write_text("".join(rows))

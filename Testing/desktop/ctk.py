@@ -6,6 +6,8 @@ from PySide6 import QtCore, QtWidgets
 
 from Testing.desktop.pythonqt import WrappedClass, stored_property
 
+_UNLIMITED = 2**24 - 1
+
 
 class _CollapsibleButton(QtWidgets.QAbstractButton):
     """A title bar above whatever its layout holds. Checked means open."""
@@ -13,11 +15,10 @@ class _CollapsibleButton(QtWidgets.QAbstractButton):
     contentsCollapsed = QtCore.Signal(bool)
     _BAR_HEIGHT = 26
 
-    def __init__(self, *arguments):
-        title, arguments = (
-            (arguments[0], arguments[1:]) if arguments and isinstance(arguments[0], str) else ("", arguments)
-        )
-        super().__init__(*arguments)
+    def __init__(self, title="", parent=None):
+        if not isinstance(title, str):
+            title, parent = "", title
+        super().__init__(parent)
         self.setText(title)
         self.setCheckable(True)
         self.setChecked(True)
@@ -27,7 +28,7 @@ class _CollapsibleButton(QtWidgets.QAbstractButton):
     collapsed = QtCore.Property(bool, lambda self: not self.isChecked(), lambda self, on: self.setChecked(not on))
 
     def _on_toggled(self, is_open):
-        self.setMaximumHeight(2**24 - 1 if is_open else self._BAR_HEIGHT)
+        self.setMaximumHeight(_UNLIMITED if is_open else self._BAR_HEIGHT)
         self.contentsCollapsed.emit(not is_open)
 
     def minimumSizeHint(self):

@@ -21,8 +21,8 @@ from Testing.desktop import (
 from Testing.desktop.application import Application
 from Testing.desktop.dicom_database import DicomDatabase
 from Testing.desktop.layout import Layout
-from Testing.desktop.main_window import PANEL_WIDTH, MainWindow
-from Testing.desktop.pythonqt import unwrap, wrap
+from Testing.desktop.main_window import PANEL_WIDTH, MainWindow, Panel, ScriptedModule
+from Testing.desktop.pythonqt import WrappedClass, unwrap, wrap
 from Testing.desktop.subject_hierarchy import SubjectHierarchyKeeper
 
 
@@ -169,6 +169,8 @@ class Desktop:
             modules=self._application._modules,
             qMRMLNodeComboBox=mrml_widgets.qMRMLNodeComboBox,
             qMRMLWidget=mrml_widgets.qMRMLWidget,
+            qSlicerScriptedLoadableModule=WrappedClass(ScriptedModule),
+            qSlicerScriptedLoadableModuleWidget=WrappedClass(Panel),
         )
         vars(slicer.util).update(
             errorDisplay=dialogs.show_error,

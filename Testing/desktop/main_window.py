@@ -6,13 +6,26 @@ import sys
 import slicer
 from PySide6 import QtCore, QtGui, QtWidgets
 
-from Testing.desktop import mrml_widgets, qt
-from Testing.desktop.pythonqt import stored_property, unwrap, wrap
+from Testing.desktop.mrml_widgets import SceneWidget
+from Testing.desktop.pythonqt import stored_property, wrap
 
 PANEL_WIDTH = 460
 
 
-class _ScriptedModule(QtCore.QObject):
+class Panel(SceneWidget):
+    """The `parent` of a module's widget."""
+
+    def __init__(self):
+        super().__init__()
+        self._widget = None
+        self.setLayout(QtWidgets.QVBoxLayout())
+        self.setMRMLScene(slicer.mrmlScene)
+
+    def self(self):
+        return self._widget
+
+
+class ScriptedModule(QtCore.QObject):
     """The `parent` of a module class, and its entry in `slicer.modules`."""
 
     def __init__(self, name):
@@ -36,14 +49,11 @@ class _ScriptedModule(QtCore.QObject):
 
     def widgetRepresentation(self):
         if self._panel is None:
-            self._panel = mrml_widgets.qMRMLWidget()
-            self._panel.setLayout(qt.QVBoxLayout())
-            self._panel.setMRMLScene(slicer.mrmlScene)
-            self._widget = getattr(self._source, self._name + "Widget")(self._panel)
-            vars(unwrap(self._panel))["self"] = lambda: self._widget
+            self._panel = Panel()
+            self._widget = self._panel._widget = getattr(self._source, self._name + "Widget")(wrap(self._panel))
             setattr(slicer.modules, self._name + "Widget", self._widget)
             self._widget.setup()
-        return unwrap(self._panel)
+        return self._panel
 
     def _tell_widget(self, method):
         if hasattr(self._widget, method):
@@ -64,7 +74,7 @@ class MainWindow:
         return wrap(self._window)
 
     def load_module(self, name):
-        module = self._modules[name] = _ScriptedModule(name)
+        module = self._modules[name] = ScriptedModule(name)
         setattr(slicer.modules, name + "Instance", getattr(sys.modules[name], name)(wrap(module)))
         setattr(slicer.modules, name.lower(), wrap(module))
 

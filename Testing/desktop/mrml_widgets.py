@@ -10,7 +10,7 @@ from Testing.desktop.observations import Observations
 from Testing.desktop.pythonqt import WrappedClass, stored_property
 
 
-class _Widget(QtWidgets.QWidget):
+class SceneWidget(QtWidgets.QWidget):
     mrmlSceneChanged = QtCore.Signal(object)
     _signal_aliases: ClassVar = {"mrmlSceneChanged(vtkMRMLScene*)": "mrmlSceneChanged(PyObject)"}
 
@@ -155,4 +155,4 @@ class _NodeComboBox(QtWidgets.QWidget):
 
 
 qMRMLNodeComboBox = WrappedClass(_NodeComboBox)
-qMRMLWidget = WrappedClass(_Widget)
+qMRMLWidget = WrappedClass(SceneWidget)

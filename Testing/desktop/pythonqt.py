@@ -139,8 +139,13 @@ class _Connector:
 
 class _Signal:
     def __init__(self, sender, signature):
+        self._sender = sender
         self._connector = _Connector(sender)
         self._signature = signature
+
+    def __call__(self, *arguments):
+        """Emit the signal."""
+        getattr(self._sender, self._signature.partition("(")[0]).emit(*unwrap(arguments))
 
     def connect(self, slot):
         return self._connector.connect(self._signature, slot)

@@ -46,7 +46,7 @@ QTimer = WrappedClass(QtCore.QTimer, singleShot=_single_shot)
 
 @functools.cache
 def __getattr__(name):
-    if name.startswith("Q") and name != "QThread":
+    if name.startswith("Q") and name not in ("QProcess", "QThread"):
         for module in (QtCore, QtGui, QtWidgets):
             if hasattr(module, name):
                 return WrappedClass(getattr(module, name))
