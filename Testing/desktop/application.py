@@ -41,6 +41,7 @@ class Application(QtCore.QObject):
         self._cache_logic.SetMRMLScene(self._scene)
         self._cache_logic.AddDataIOToScene()
 
+        self._restart_requested = False
         self._modules = SimpleNamespace()
         for name, kind in MODULE_LOGICS.items():
             self._add_module(name, kind())
@@ -54,6 +55,9 @@ class Application(QtCore.QObject):
 
     def mrmlScene(self):
         return self._scene
+
+    def restart(self):
+        self._restart_requested = True
 
     def testingEnabled(self):
         return False

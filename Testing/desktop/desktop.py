@@ -17,6 +17,7 @@ from Testing.desktop import (
     qt,
     sample_data,
     scripted_module,
+    segment_editor,
 )
 from Testing.desktop.application import Application
 from Testing.desktop.dicom_database import DicomDatabase
@@ -46,6 +47,10 @@ class Desktop:
         self._keeper = SubjectHierarchyKeeper(self.scene)
         self._lasting_nodes = set(self.scene.GetNodes())
         self._launch()
+
+    @property
+    def restart_requested(self):
+        return self._application._restart_requested
 
     def restart(self):
         """Quit and start again: no modules, an empty scene, no custom layout, and nothing recorded or queued."""
@@ -148,6 +153,8 @@ class Desktop:
         slicer.app.disconnect("startupCompleted()")
         slicer.dicomDatabase = wrap(DicomDatabase(self.dicom_instances))
         slicer.selfTests = {}
+        slicer.modules.segmenteditor = segment_editor.make_module()
+        self._application._restart_requested = False
         self._layout = Layout(self._application.applicationLogic())
         self._window = MainWindow()
 

@@ -15,9 +15,9 @@ PANEL_WIDTH = 460
 class Panel(SceneWidget):
     """The `parent` of a module's widget."""
 
-    def __init__(self):
+    def __init__(self, widget=None):
         super().__init__()
-        self._widget = None
+        self._widget = widget
         self.setLayout(QtWidgets.QVBoxLayout())
         self.setMRMLScene(slicer.mrmlScene)
 

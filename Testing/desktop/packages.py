@@ -32,6 +32,11 @@ def pip_ensure(
         _install(requirement)
 
 
+def pip_install(requirements, constraints=None, blocking=True, show_progress=True, requester=None, parent=None):
+    for requirement in _requirements(requirements):
+        _install(requirement)
+
+
 def _install(requirement):
     installed.append(str(requirement))
     missing.difference_update([name for name in missing if name.lower() == requirement.name.lower()])

@@ -164,6 +164,24 @@ def test_packages_are_installed_only_with_consent(desktop):
     assert desktop.installed_packages == ["jinja2>=3", "torch>=2"] and slicer.packaging.pip_check("jinja2 torch")
 
 
+def test_an_installation_and_a_restart_are_only_recorded(desktop):
+    slicer.util.pip_install("numpy<2")
+    assert desktop.installed_packages == ["numpy<2"] and not desktop.restart_requested
+    slicer.util.restart()
+    assert desktop.restart_requested
+
+
+def test_segment_editor_puts_its_source_volume_in_the_views(desktop):
+    segmentation = desktop.scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    segmentation.CreateDefaultDisplayNodes()
+    volume = desktop.scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode")
+    editor = slicer.util.getModuleWidget("SegmentEditor").editor
+    editor.setSegmentationNode(segmentation)
+    editor.setSourceVolumeNode(volume)
+    layers = slicer.app.applicationLogic().GetSliceLogicByLayoutName("Red").GetSliceCompositeNode()
+    assert layers.GetBackgroundVolumeID() == volume.GetID()
+
+
 def test_samples_need_an_address_and_are_never_downloaded(desktop):
     with pytest.raises(TypeError):
         SampleData.SampleDataLogic.registerCustomSampleDataSource(sampleName="Made", customDownloader=print)
