@@ -9,6 +9,11 @@ _SLOPE, _BENDING, _BENDING_CHANGE = 0.05, 0.15, 3.0
 _LESION_SOFTENING = 10.0  # more would follow mass effect better, but would let a growing lesion be squeezed
 
 
+def stiffness_spectrum(laplacian: np.ndarray) -> np.ndarray:
+    """What `Smoothness` does, away from lesions, to waves with these eigenvalues of the Laplacian."""
+    return _SLOPE * laplacian + _BENDING * laplacian**2 + _BENDING_CHANGE * laplacian**3
+
+
 class Smoothness:
     """Penalises the slope, the bending and the change of bending of knot displacements (3, *knots).
 
@@ -18,10 +23,7 @@ class Smoothness:
     def __init__(self, knots: Grid, lesion_share: torch.Tensor) -> None:
         steps = [np.diff(np.eye(count), axis=0) for count in knots.shape]
         self.matrices = [lesion_share.new_tensor(step.T @ step) for step in steps]
-        stiffness = 1 / (1 + _LESION_SOFTENING * lesion_share)
-        self.root = stiffness.sqrt()
-        # 6, 42 and 324 are the central weights of the Laplacian, its square and its cube.
-        self.diagonal = 6 * _SLOPE + (42 * _BENDING + 324 * _BENDING_CHANGE) * stiffness
+        self.root = (1 + _LESION_SOFTENING * lesion_share).rsqrt()
 
     def _laplacian(self, field: torch.Tensor) -> torch.Tensor:
         slices, rows, columns = self.matrices

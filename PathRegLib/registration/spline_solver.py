@@ -8,12 +8,15 @@ import torch
 from PathRegLib.geometry.bspline import basis_matrices, cubic_weight
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.separable import Separable, smoothing
+from PathRegLib.registration.preconditioner import Preconditioner
 from PathRegLib.registration.smoothness import Smoothness
 from PathRegLib.similarity.local_correlation import Linearisation
 
 _CURVATURE_SHARE = 0.8  # noise in the slopes overstates the curvature; below 0.7 the steps overshoot
 _DAMPING = 0.05
-_ITERATIONS = 20
+_ITERATIONS = 6
+
+Operator = Callable[[torch.Tensor], torch.Tensor]
 
 
 class SplineSolver:
@@ -24,6 +27,7 @@ class SplineSolver:
         self.pool = Separable([matrix.T for matrix in basis_matrices(knots, grid)], device)
         self.voxels_per_knot = knots.spacing[0] ** len(grid.spanned_axes) / grid.voxel_size
         self.among_neighbours = smoothing(knots, knots.spacing, device)
+        self.preconditioner = Preconditioner(knots, _DAMPING, device)
         self.at_knots = Separable([cubic_weight(np.arange(n)[:, None] - np.arange(n)) for n in knots.shape], device)
 
     def step(self, field: torch.Tensor, cost: Linearisation, mask: torch.Tensor, emphasis: float) -> torch.Tensor:
@@ -43,21 +47,19 @@ class SplineSolver:
             resistance = self.at_knots((curvature * self.at_knots(move)).sum(1))
             return smoothness(move).add_(resistance).add_(move, alpha=_DAMPING)
 
-        diagonal = 0.3 * torch.einsum("ii...->i...", curvature) + smoothness.diagonal
-        return _conjugate_gradients(normal, force - smoothness(field), diagonal)
+        guess = self.preconditioner.for_curvature(self.among_neighbours(torch.einsum("ii...->i...", curvature)))
+        return _conjugate_gradients(normal, force - smoothness(field), guess)
 
 
-def _conjugate_gradients(
-    apply: Callable[[torch.Tensor], torch.Tensor], residual: torch.Tensor, diagonal: torch.Tensor
-) -> torch.Tensor:
-    solution, direction = torch.zeros_like(residual), residual / diagonal
+def _conjugate_gradients(apply: Operator, residual: torch.Tensor, guess_inverse: Operator) -> torch.Tensor:
+    solution, direction = torch.zeros_like(residual), guess_inverse(residual)
     energy = (residual * direction).sum()
     for _ in range(_ITERATIONS):
         response = apply(direction)
         length = energy / ((direction * response).sum() + 1e-20)
         solution.addcmul_(direction, length)
         residual.addcmul_(response, -length)
-        scaled = residual / diagonal
+        scaled = guess_inverse(residual)
         previous, energy = energy, (residual * scaled).sum()
         direction = scaled.addcmul_(direction, energy / (previous + 1e-20))
     return solution

@@ -12,7 +12,7 @@ from PathRegLib.registration.noncorrespondence import NonCorrespondence
 from PathRegLib.registration.settings import EngineSettings
 from PathRegLib.simulation.followup import Lesion, Visit, simulate_followup
 from Testing.made_geometry import CPU, points_of, volume
-from Testing.made_heads import SLICE, head, mean_error_mm, pair_of
+from Testing.made_heads import HEAD, head, mean_error_mm, pair_of
 
 GRID = Grid.axial((24, 32, 36))
 
@@ -42,11 +42,14 @@ def test_a_slipped_edge_a_speck_and_a_gap_are_not_masked():
 
 
 @pytest.mark.parametrize("contrast", [0.7, -0.8])
-def test_the_mask_keeps_a_new_lesion_from_being_distorted(contrast):
-    lesion = Lesion(tuple(np.add(SLICE.centre, (26, -10, 0))), 24, contrast)
-    simulated = simulate_followup(head(SLICE), [lesion], Visit(warp_rms_mm=0.5), 0)
-    pair, inside, settings = pair_of(simulated), simulated.lesions > 0, EngineSettings()
-    maskless = replace(settings, levels=tuple(replace(level, masking=False) for level in settings.levels))
-    masked, unmasked = (align(pair, each, SILENT) for each in (settings, maskless))
-    assert mean_error_mm(masked, simulated, inside) < 0.6 * mean_error_mm(unmasked, simulated, inside)
-    assert float(determinant(masked, SLICE, CPU).values[inside].mean()) == pytest.approx(1, abs=0.06)
+@pytest.mark.parametrize("earlier_mm", [1, 14], ids=["new", "grown"])
+def test_a_lesion_that_replaces_tissue_is_not_squeezed_to_its_earlier_size(earlier_mm, contrast):
+    visit = Visit(degrees=0, shift_mm=0, warp_rms_mm=0, gamma=1, bias=0)
+    centre = tuple(np.add(HEAD.centre, (32, -10, 0)))
+    before, after = (
+        simulate_followup(head(HEAD), [Lesion(centre, diameter, contrast)], visit, 0) for diameter in (earlier_mm, 22)
+    )
+    simulated, inside = replace(after, baseline=before.followup), after.lesions > 0
+    transform = align(pair_of(simulated), EngineSettings(), SILENT)
+    assert mean_error_mm(transform, simulated, inside) < 0.3  # squeezing would take 3 mm or more
+    assert float(determinant(transform, HEAD, CPU).values[inside].mean()) == pytest.approx(1, abs=0.08)
