@@ -6,13 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from PathRegLib.change.findings import BRIGHTER, DARKER, Finding
+from PathRegLib.change.findings import BRIGHTER, DARKER, DEFAULT_THRESHOLD, Finding, by_confidence
 from PathRegLib.change.measuring import measure_finding
 from PathRegLib.geometry.grid import Box
 from PathRegLib.geometry.image import Image, bounding_box
 from PathRegLib.geometry.morphology import connected_parts, nested_box
-
-DEFAULT_THRESHOLD = 0.5
 
 
 class Cutter:
@@ -31,8 +29,7 @@ class Cutter:
             for kind, sign in ((BRIGHTER, 1), (DARKER, -1))
             for part, mask in connected_parts(sign * signed >= least)
         ]
-        found.sort(key=lambda finding: (-round(finding.confidence, 2), -finding.size))
-        return tuple(replace(finding, id=number) for number, finding in enumerate(found, 1))
+        return tuple(replace(finding, id=number) for number, finding in enumerate(by_confidence(found), 1))
 
     def finding_at(self, point_lps: ArrayLike) -> Finding | None:
         """The region under a point; if it falls short of the default threshold, as wide as its own evidence."""

@@ -1,10 +1,17 @@
 """What a comparison found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from PathRegLib.geometry.grid import Box
+
+DEFAULT_THRESHOLD = 0.5
+
+# What a reader made of a finding. One that was edited or added counts as accepted.
+Decision = Literal["", "accepted", "rejected", "edited", "added"]
 
 
 @dataclass(frozen=True)
@@ -38,3 +45,22 @@ class Finding:
     box: Box = field(repr=False)
     mask: np.ndarray = field(repr=False)
     region: str = ""
+    decision: Decision = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewState:
+    """`findings` includes the rejected ones. `redrawn` holds outlines as they were before an edit."""
+
+    findings: tuple[Finding, ...]
+    threshold: float = DEFAULT_THRESHOLD
+    redrawn: tuple[Finding, ...] = ()
+
+    @property
+    def kept(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.decision != "rejected")
+
+
+def by_confidence(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The most confident first; of those that read alike, the largest."""
+    return tuple(sorted(findings, key=lambda finding: (-round(finding.confidence, 2), -finding.size)))

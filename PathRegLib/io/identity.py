@@ -61,17 +61,25 @@ class Identity:
         return {label: str(value) for label, value in labels.items() if value}
 
 
-def check_same_patient(first: "Scan", second: "Scan") -> None:
+def patient_differences(one: Identity, other: Identity) -> list[str]:
     """Names count only where the IDs cannot decide, since names change and are spelt in several ways."""
-    one, other = first.identity, second.identity
     compared = [
         ("patient IDs", _comparable(one.patient_id), _comparable(other.patient_id)),
         ("dates of birth", one.birth_date, other.birth_date),
     ]
     if not (one.patient_id and other.patient_id):
         compared.append(("patient names", _comparable(one.patient_name), _comparable(other.patient_name)))
-    differing = [what for what, left, right in compared if left and right and left != right]
-    if differing:
+    return [what for what, left, right in compared if left and right and left != right]
+
+
+def dates_are_reversed(before: Identity, after: Identity) -> bool:
+    if not (before.scan_date and after.scan_date):
+        return False
+    return (after.scan_date, after.scan_time or time.max) < (before.scan_date, before.scan_time or time.min)
+
+
+def check_same_patient(first: "Scan", second: "Scan") -> None:
+    if differing := patient_differences(first.identity, second.identity):
         raise InputError(
             f"{first.name} and {second.name} have different {' and '.join(differing)}; if that is meant, "
             "add --allow-different-patients (in Python, allow_different_patients=True)."
@@ -79,14 +87,23 @@ def check_same_patient(first: "Scan", second: "Scan") -> None:
 
 
 def check_visit_order(baseline: "Scan", followup: "Scan") -> None:
-    before, after = baseline.identity, followup.identity
-    if not (before.scan_date and after.scan_date):
-        return
-    if (after.scan_date, after.scan_time or time.max) < (before.scan_date, before.scan_time or time.min):
+    if dates_are_reversed(baseline.identity, followup.identity):
         raise InputError(
             f"The follow-up {followup.name} is dated before the baseline {baseline.name}; swap them or, if that is "
             "meant, add --allow-reversed-dates (in Python, allow_reversed_dates=True)."
         )
+
+
+def identifiers_of(baseline: Identity, followup: Identity) -> dict[str, str]:
+    """For a report that was asked to show them. What both scans share stands once."""
+    before, after = baseline.as_labels(), followup.as_labels()
+    shared = {label: text for label, text in after.items() if before.get(label) == text}
+    return shared | {
+        f"{label} ({visit})": text
+        for visit, labels in (("baseline", before), ("follow-up", after))
+        for label, text in labels.items()
+        if label not in shared
+    }
 
 
 def _tidy(text: str) -> str:

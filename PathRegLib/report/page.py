@@ -34,6 +34,7 @@ def render_report(subject: Subject) -> str:
         run=subject.run,
         settings=list(wording.setting_rows(subject.run.settings)),
         findings=subject.findings,
+        review=subject.review,
         total=totals[ALL_KINDS],
         totals_by_kind=[(kind, totals[name]) for name, kind in KINDS.items()],
         closeups=[draw_closeup(subject, finding, overviews.plane, overviews.window) for finding in pictured],

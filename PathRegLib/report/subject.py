@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from PathRegLib.change.findings import Finding
+from PathRegLib.change.findings import Finding, ReviewState
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
 
@@ -28,6 +28,8 @@ class Subject(Protocol):
     def jacobian(self) -> Image: ...
     @property
     def findings(self) -> Sequence[Finding]: ...
+    @property
+    def review(self) -> ReviewState | None: ...
     @property
     def quality(self) -> Quality: ...
     @property

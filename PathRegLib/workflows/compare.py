@@ -10,7 +10,7 @@ import numpy as np
 
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.image import Image
-from PathRegLib.io.identity import check_same_patient, check_visit_order
+from PathRegLib.io.identity import check_same_patient, check_visit_order, identifiers_of
 from PathRegLib.io.scan import Scan, ScanSource
 from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
 from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, METHODS, PRESETS, chosen
@@ -111,7 +111,7 @@ def compare(
             findings=findings,
             quality=found.quality,
             run=Run(settings, None, seconds, tuple(notes)),
-            identifiers=_identifiers(earlier, later) if identifiers else {},
+            identifiers=identifiers_of(earlier.identity, later.identity) if identifiers else {},
         )
 
     result = run_on(device, job)
@@ -133,15 +133,3 @@ def _checked_seed(seed: Sequence[float], followup: Scan) -> np.ndarray:
 def _filled(scan: Scan) -> Image:
     array = scan.image.array
     return scan.image.with_array(np.nan_to_num(array, nan=scan.fill)) if np.isnan(array.min()) else scan.image
-
-
-def _identifiers(baseline: Scan, followup: Scan) -> dict[str, str]:
-    """What both scans share stands once."""
-    before, after = baseline.identity.as_labels(), followup.identity.as_labels()
-    shared = {label: text for label, text in after.items() if before.get(label) == text}
-    return shared | {
-        f"{label} ({visit})": text
-        for visit, labels in (("baseline", before), ("follow-up", after))
-        for label, text in labels.items()
-        if label not in shared
-    }

@@ -1,4 +1,4 @@
-"""findings.json: every finding with its own mask, so that findings that touch or overlap stay apart."""
+"""findings.json and review.json: every finding with its own mask, so that findings that touch or overlap stay apart."""
 
 import base64
 import json
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from PathRegLib.change.findings import KINDS, Finding
+from PathRegLib.change.findings import KINDS, Finding, ReviewState
 from PathRegLib.geometry.grid import Grid
 
 
@@ -22,6 +22,17 @@ def read_findings(path: Path) -> tuple[Finding, ...]:
     return tuple(map(_from_record, json.loads(path.read_bytes())))
 
 
+def review_text(state: ReviewState, grid: Grid) -> str:
+    lists = {name: [_to_record(finding, grid) for finding in getattr(state, name)] for name in ("findings", "redrawn")}
+    return json.dumps({"threshold": state.threshold, **lists})
+
+
+def parse_review(text: str | bytes) -> ReviewState:
+    record = json.loads(text)
+    findings, redrawn = (tuple(map(_from_record, record[name])) for name in ("findings", "redrawn"))
+    return ReviewState(findings, float(record["threshold"]), redrawn)
+
+
 def _to_record(finding: Finding, grid: Grid) -> dict[str, Any]:
     return {
         "id": int(finding.id),
@@ -31,6 +42,7 @@ def _to_record(finding: Finding, grid: Grid) -> dict[str, Any]:
         "centre_lps": [float(position) for position in finding.centre_lps],
         "confidence": float(finding.confidence),
         "region": finding.region,
+        **({"decision": finding.decision} if finding.decision else {}),
         "box": [part.indices(count)[:2] for part, count in zip(finding.box, grid.shape, strict=True)],
         "mask": base64.b64encode(zlib.compress(np.packbits(finding.mask).tobytes())).decode(),
     }
@@ -49,4 +61,5 @@ def _from_record(record: dict[str, Any]) -> Finding:
         box=tuple(slice(start, stop) for start, stop in record["box"]),
         mask=np.unpackbits(packed)[: np.prod(shape)].reshape(shape).astype(bool),
         region=record["region"],
+        decision=record.get("decision", ""),
     )

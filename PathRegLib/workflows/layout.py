@@ -12,6 +12,7 @@ Command = Literal["compare", "register"]
 
 TRANSFORM = "transform.h5"
 FINDINGS = "findings.json"
+REVIEW = "review.json"
 APPEARANCE = "appearance.nrrd"
 SEGMENTATION = "changes.seg.nrrd"
 SPREADSHEET = "lesions.csv"

@@ -13,7 +13,7 @@ from PathRegLib.io.manifest import MANIFEST, file_checksum, read_manifest
 from PathRegLib.io.nrrd import read_nrrd
 from PathRegLib.io.transforms import read_transform
 from PathRegLib.workflows import layout
-from PathRegLib.workflows.findings_file import read_findings
+from PathRegLib.workflows.findings_file import parse_review, read_findings
 
 Content = TypeVar("Content")
 
@@ -30,7 +30,7 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
             "seconds": dict(manifest["seconds"]),
             "notes": tuple(manifest["notes"]),
         }
-        parts: dict[str, Any] = {"quality": _quality(dict(manifest["quality"]))}
+        parts: dict[str, Any] = {"quality": parse_quality(dict(manifest["quality"]))}
         identifiers = dict(manifest.get("identifiers", {}))
 
     def read(name: str, reader: Callable[[Path], Content]) -> Content:
@@ -43,6 +43,8 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
     parts |= {field: read(name, read_nrrd) for field, name in images.items()}
     if command == "compare":
         parts |= {"findings": read(layout.FINDINGS, read_findings), "identifiers": identifiers}
+        if layout.REVIEW in checksums:
+            parts["review"] = read(layout.REVIEW, lambda path: parse_review(path.read_bytes()))
     return command, run, parts
 
 
@@ -58,7 +60,7 @@ def _supported_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _quality(record: dict[str, Any]) -> Quality:
+def parse_quality(record: dict[str, Any]) -> Quality:
     """Measures that a later release added are passed over; null stands for NaN."""
     known = {field.name for field in fields(Quality)} & record.keys()
     measures: dict[str, Any] = {name: math.nan if record[name] is None else record[name] for name in known}

@@ -1,12 +1,13 @@
 """What `compare` and `register` return."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from PathRegLib.change.findings import Finding
+from PathRegLib.change.findings import Finding, ReviewState
+from PathRegLib.change.regions import label_array
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.transform import Transform
@@ -54,14 +55,12 @@ class Comparison:
     quality: Quality
     run: Run
     identifiers: dict[str, str]
+    review: ReviewState | None = None  # a reader's work; `findings` are then the ones that were kept
 
     @property
     def segments(self) -> Image:
         """Each finding's voxels hold its kind's label; the rest are 0. Where two overlap, the earlier one wins."""
-        labels = np.zeros(self.followup.grid.shape, np.uint8)
-        for finding in reversed(self.findings):
-            labels[finding.box][finding.mask] = finding.kind.label
-        return self.followup.with_array(labels)
+        return self.followup.with_array(label_array(self.findings, self.followup.grid.shape))
 
     @property
     def appearance(self) -> Image:
@@ -75,6 +74,9 @@ class Comparison:
     def totals(self) -> dict[str, Total]:
         """Count and size under each kind's name, and under "all"."""
         return sum_findings(self.findings)
+
+    def reviewed(self, state: ReviewState) -> "Comparison":
+        return replace(self, findings=state.kept, review=state)
 
     def save(self, folder: str | os.PathLike[str], started: float | None = None) -> None:
         """Write the result folder, whole or not at all.

@@ -18,7 +18,7 @@ from PathRegLib.report.spreadsheet import write_spreadsheet
 from PathRegLib.report.totals import size_key
 from PathRegLib.version import VERSION
 from PathRegLib.workflows import layout
-from PathRegLib.workflows.findings_file import write_findings
+from PathRegLib.workflows.findings_file import review_text, write_findings
 
 if TYPE_CHECKING:
     from PathRegLib.workflows.results import Comparison, Registration
@@ -36,8 +36,10 @@ def save_comparison(result: Comparison, folder: Path, started: float | None) -> 
         **_shared_writers(result, "compare"),
         layout.FINDINGS: lambda path: write_findings(path, result.findings, grid),
         layout.SEGMENTATION: lambda path: write_segmentation(path, result.segments, KINDS.values()),
-        layout.SPREADSHEET: lambda path: write_spreadsheet(path, result.findings, grid),
+        layout.SPREADSHEET: lambda path: write_spreadsheet(path, result.findings, grid, result.review is not None),
     }
+    if review := result.review:
+        writers[layout.REVIEW] = lambda path: path.write_bytes(review_text(review, grid).encode())
     totals = {name: {"count": total.count, size_key(grid): total.size} for name, total in result.totals.items()}
     extras = {"totals": totals} | ({"identifiers": result.identifiers} if result.identifiers else {})
     write_folder(folder, writers, lambda: _record(result, "compare", started, **extras))

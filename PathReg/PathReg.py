@@ -1,0 +1,80 @@
+"""The Slicer module. Its parts are in PathRegSlicer, and the methods in PathRegLib."""
+
+from typing import Any
+
+import slicer
+from slicer.i18n import tr as _
+from slicer.i18n import translate
+from slicer.ScriptedLoadableModule import (
+    ScriptedLoadableModule,
+    ScriptedLoadableModuleLogic,
+    ScriptedLoadableModuleTest,
+    ScriptedLoadableModuleWidget,
+)
+
+from PathRegSlicer.logic import Logic
+from PathRegSlicer.sample_data import register_samples
+from PathRegSlicer.scene.layout import register_layout
+
+
+class PathReg(ScriptedLoadableModule):
+    def __init__(self, parent: Any) -> None:
+        super().__init__(parent)
+        parent.title = "PathReg"
+        parent.categories = [translate("qSlicerAbstractCoreModule", "Registration")]
+        parent.dependencies = ["SampleData", "SegmentEditor"]
+        parent.contributors = ["PathReg contributors"]
+        parent.helpText = _(
+            "Choose a baseline and a follow-up scan of one kind, and press Compare. PathReg aligns them without "
+            "squeezing disease away, and lists what changed. N and P step through the findings, A accepts one and "
+            "X rejects it. This is research software, not a medical device."
+        )
+        parent.acknowledgementText = _(
+            "Based on Julia Andresen's thesis, Analyzing the Progression of Pathologies in Medical Images (2025)."
+        )
+        # A module that is dragged onto a running Slicer never hears that signal.
+        if slicer.util.mainWindow() and slicer.util.mainWindow().visible:
+            self._register()
+        else:
+            slicer.app.connect("startupCompleted()", self._register)
+
+    def _register(self) -> None:
+        register_layout()
+        register_samples(self.resourcePath("Icons/PathReg.png"))
+
+
+class PathRegLogic(ScriptedLoadableModuleLogic, Logic):
+    """For the Python console: `PathRegLogic().compare(baseline_node, followup_node)`."""
+
+    def __init__(self) -> None:
+        ScriptedLoadableModuleLogic.__init__(self)
+        Logic.__init__(self)
+
+
+class PathRegWidget(ScriptedLoadableModuleWidget):
+    def setup(self) -> None:
+        from PathRegSlicer.panel.panel import Panel
+
+        super().setup()
+        self.logic = PathRegLogic()
+        self.panel = Panel(self.layout, self.logic, self.logic.getParameterNode)
+
+    def enter(self) -> None:
+        self.panel.enter()
+
+    def exit(self) -> None:
+        self.panel.exit()
+
+    def cleanup(self) -> None:
+        self.panel.close()
+
+
+class PathRegTest(ScriptedLoadableModuleTest):
+    def runTest(self) -> None:
+        self.test_a_simulated_pair_is_compared_reviewed_and_exported()
+
+    def test_a_simulated_pair_is_compared_reviewed_and_exported(self) -> None:
+        from PathRegSlicer.self_test import check_whole_review
+
+        check_whole_review(self)
+        self.delayDisplay(_("Test passed"))

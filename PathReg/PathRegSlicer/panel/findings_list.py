@@ -1,0 +1,70 @@
+"""The findings as rows, and their totals in words."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import qt
+from slicer.i18n import tr as _
+
+from PathRegSlicer.panel import widgets
+
+if TYPE_CHECKING:
+    from PathRegSlicer.scene.review import SceneReview
+
+
+class FindingsList:
+    def __init__(self, chosen: Callable[[], None]) -> None:
+        self.numbers: Sequence[int] = []
+        self.totals = widgets.label()
+        self.table = qt.QTableWidget(0, 5)
+        self.table.toolTip = _("Most confident first. Confidence ranks findings; it is not a probability of disease.")
+        self.table.setSelectionBehavior(qt.QAbstractItemView.SelectRows)
+        self.table.setSelectionMode(qt.QAbstractItemView.SingleSelection)
+        self.table.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
+        self.table.verticalHeader().visible = False
+        self.table.horizontalHeader().stretchLastSection = True
+        self.table.minimumHeight = 180
+        self.table.connect("itemSelectionChanged()", widgets.guarded(chosen))
+        self.table.connect("cellClicked(int,int)", widgets.guarded(chosen))  # the same row again, after scrolling away
+
+    @property
+    def current(self) -> int | None:
+        row = self.table.currentRow()
+        return self.numbers[row] if 0 <= row < len(self.numbers) else None
+
+    def select(self, number: int | None) -> None:
+        """Without a signal."""
+        with widgets.silenced(self.table):
+            self.table.setCurrentCell(*(self.numbers.index(number), 0) if number in self.numbers else (-1, -1))
+
+    def fill(self, review: "SceneReview") -> None:
+        from PathRegLib.change.findings import KINDS
+        from PathRegLib.report.wording import number_text
+        from PathRegSlicer.scene.words import decision_text, kind_text, size_unit
+
+        findings, unit, current = review.findings, size_unit(review.stored.grid), self.current
+        self.numbers = [finding.id for finding in findings]
+        with widgets.silenced(self.table):
+            self.table.setHorizontalHeaderLabels([_("No."), _("Change"), unit, _("Confidence"), _("Review")])
+            self.table.setRowCount(len(findings))
+            for row, finding in enumerate(findings):
+                texts = str(finding.id), kind_text(finding.kind), number_text(finding.size), f"{finding.confidence:.2f}"
+                for column, text in enumerate((*texts, decision_text(finding.decision))):
+                    item = qt.QTableWidgetItem(text)
+                    if finding.decision == "rejected":
+                        item.setForeground(qt.QBrush(qt.QColor(140, 140, 140)))
+                    self.table.setItem(row, column, item)
+            self.table.resizeColumnsToContents()
+        self.select(current)
+
+        totals = review.totals
+        lines = [
+            f"{kind_text(kind)}: {totals[name].count} ({number_text(totals[name].size)} {unit})"
+            for name, kind in KINDS.items()
+            if totals[name].count
+        ]
+        undecided = sum(not finding.decision for finding in findings)
+        progress = _("Undecided: {count} of {all}").format(count=undecided, all=len(findings))
+        self.totals.text = "\n".join(
+            [*(lines or [_("No findings at this sensitivity.")]), *[progress] * bool(findings)]
+        )

@@ -1,0 +1,93 @@
+"""The Compare button, and the progress of its job."""
+
+import importlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from PathRegSlicer.job import Job
+from PathRegSlicer.logic import Logic
+from PathRegSlicer.panel import widgets
+from PathRegSlicer.requirements import ensure_torch
+
+if TYPE_CHECKING:
+    from PathRegSlicer.scene.review import SceneReview
+
+_POLL_MS = 40
+
+
+class Running:
+    def __init__(
+        self,
+        layout: qt.QLayout,
+        logic: Logic,
+        arguments: Callable[[], dict[str, Any]],
+        done: Callable[["SceneReview"], None],
+    ) -> None:
+        self._logic, self._arguments, self._done = logic, arguments, done
+        self.job: Job | None = None
+        self.compare = widgets.button(_("Compare"), _("Align the two scans and find what changed."), self._start)
+        self.compare.minimumHeight = 36
+        self.bar = qt.QProgressBar()
+        self.cancel = widgets.button(_("Cancel"), _("Stop, and leave the scene as it is."), self._cancel)
+        self.status = widgets.label()
+        layout.addWidget(self.compare)
+        layout.addLayout(widgets.row(self.bar, self.cancel))
+        layout.addWidget(self.status)
+        self._timer = qt.QTimer()
+        self._timer.interval = _POLL_MS
+        self._timer.connect("timeout()", widgets.guarded(self._poll))
+        self._refresh()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if self.job is not None:
+            self.job.close()
+        self.job = None
+        self._refresh()
+
+    def _start(self) -> None:
+        from PathRegSlicer.scene.patients import NeedsConsent
+
+        if self.job is not None or not ensure_torch():
+            return
+        arguments = self._arguments()
+        while self.job is None:
+            try:
+                with slicer.util.WaitCursor():
+                    self.job = self._logic.start(**arguments)
+            except NeedsConsent as doubt:
+                if not slicer.util.confirmYesNoDisplay(f"{doubt} {_('Compare them anyway?')}", windowTitle="PathReg"):
+                    return
+                arguments[doubt.option] = True
+        self._refresh(_("Starting"))
+        self._timer.start()
+
+    def _poll(self) -> None:
+        if self.job is None:
+            return
+        if not self.job.finished:
+            fraction, message = self.job.progress
+            self._refresh(_(message), fraction)
+            importlib.import_module("PathRegSlicer.scene.views")  # while the worker is still starting
+            return
+        self._timer.stop()
+        try:
+            with slicer.util.WaitCursor():
+                review = self._logic.add(self.job.result())
+        finally:
+            self.stop()
+        self._done(review)
+
+    def _cancel(self) -> None:
+        self.stop()
+        self._refresh(_("Cancelled. The scene is as it was."))
+
+    def _refresh(self, message: str = "", fraction: float = 0.0) -> None:
+        self.compare.visible = self.job is None
+        self.bar.visible = self.cancel.visible = self.job is not None
+        self.bar.value = round(100 * fraction)
+        self.status.text, self.status.visible = message, bool(message)

@@ -1,0 +1,118 @@
+"""Widgets as every section wants them: with a tooltip, connected, and showing text as plain text."""
+
+import html
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import ctk
+import qt
+import slicer
+
+from PathRegLib.errors import PathRegError
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """An exception in a slot would otherwise reach only the log."""
+    try:
+        yield
+    except (PathRegError, OSError) as error:
+        slicer.util.errorDisplay(f"<p>{html.escape(str(error))}</p>", windowTitle="PathReg")
+
+
+@contextmanager
+def silenced(widget: qt.QWidget) -> Iterator[qt.QWidget]:
+    was_blocked = widget.blockSignals(True)
+    try:
+        yield widget
+    finally:
+        widget.blockSignals(was_blocked)
+
+
+def guarded(action: Callable[[], object]) -> Callable[[], None]:
+    """A slot that takes no arguments, whatever its signal offers, and shows errors."""
+
+    def slot() -> None:
+        with reporting_errors():
+            action()
+
+    return slot
+
+
+def section(parent: qt.QLayout, title: str, collapsed: bool = False) -> tuple[qt.QWidget, qt.QFormLayout]:
+    box = ctk.ctkCollapsibleButton()
+    box.text = title
+    parent.addWidget(box)
+    form = qt.QFormLayout(box)
+    box.collapsed = collapsed
+    return box, form
+
+
+def row(*widgets: qt.QWidget) -> qt.QHBoxLayout:
+    layout = qt.QHBoxLayout()
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
+
+
+def label(text: str = "") -> qt.QLabel:
+    widget = qt.QLabel(text)
+    widget.setTextFormat(qt.Qt.PlainText)
+    widget.wordWrap = True
+    return widget
+
+
+def button(text: str, tip: str, action: Callable[[], object]) -> qt.QPushButton:
+    widget = qt.QPushButton(text)
+    widget.toolTip = tip
+    widget.connect("clicked()", guarded(action))
+    return widget
+
+
+def check_box(text: str, tip: str, action: Callable[[], object]) -> qt.QCheckBox:
+    widget = qt.QCheckBox(text)
+    widget.toolTip = tip
+    widget.connect("toggled(bool)", guarded(action))
+    return widget
+
+
+def slider(lowest: int, highest: int, tip: str, action: Callable[[], object]) -> qt.QSlider:
+    widget = qt.QSlider(qt.Qt.Horizontal)
+    widget.setRange(lowest, highest)
+    widget.toolTip = tip
+    widget.connect("valueChanged(int)", guarded(action))
+    return widget
+
+
+def choice(titles: Mapping[str, str], tip: str, action: Callable[[], object]) -> qt.QComboBox:
+    """`currentData` is the chosen title's key."""
+    widget = qt.QComboBox()
+    for key, title in titles.items():
+        widget.addItem(title, key)
+    widget.toolTip = tip
+    widget.setSizeAdjustPolicy(
+        qt.QComboBox.AdjustToMinimumContentsLengthWithIcon
+    )  # long titles must not widen the panel
+    widget.connect("currentIndexChanged(int)", guarded(action))
+    return widget
+
+
+def choose(widget: qt.QComboBox, key: str) -> None:
+    """Without a signal; an unknown key chooses the first entry."""
+    with silenced(widget):
+        widget.currentIndex = max(widget.findData(key), 0)
+
+
+def node_selector(classes: Sequence[str], tip: str, action: Callable[[], object]) -> qt.QWidget:
+    widget = slicer.qMRMLNodeComboBox()
+    widget.nodeTypes = list(classes)
+    widget.showChildNodeTypes = False
+    widget.noneEnabled = True
+    widget.addEnabled = False
+    widget.removeEnabled = False
+    widget.selectNodeUponCreation = False
+    widget.toolTip = tip
+    widget.setMRMLScene(slicer.mrmlScene)
+    widget.setCurrentNode(None)
+    widget.connect("currentNodeChanged(vtkMRMLNode*)", guarded(action))
+    return widget

@@ -1,0 +1,50 @@
+"""torch, which Slicer does not bundle, installed on first use and with consent."""
+
+import importlib
+import importlib.metadata
+import importlib.util
+
+import slicer
+from slicer.i18n import tr as _
+
+from PathRegLib.errors import InputError
+
+_TORCH = ">=2.2.2"
+_FIRST_FOR_NUMPY_2 = (2, 3)
+
+
+def ensure_torch() -> bool:
+    """False if the user declines. torch is only looked for here: importing it would stall Slicer for seconds."""
+    if importlib.util.find_spec("torch") is None:
+        try:
+            import PyTorchUtils
+        except ImportError:
+            raise InputError(
+                _("PathReg needs the PyTorch extension; install it with the Extensions Manager.")
+            ) from None
+        if PyTorchUtils.PyTorchUtilsLogic().installTorch(askConfirmation=True, torchVersionRequirement=_TORCH) is None:
+            return False
+        importlib.invalidate_caches()
+    if _release("torch") < _FIRST_FOR_NUMPY_2 and _release("numpy") >= (2, 0):  # as on macOS
+        question = _(
+            "This version of PyTorch needs numpy 1. Install it in place of Slicer's numpy 2, and restart Slicer?"
+        )
+        if slicer.util.confirmOkCancelDisplay(question):
+            slicer.util.pip_install("numpy>=1.26.4,<2")
+            slicer.util.restart()
+        return False
+    return True
+
+
+def ensure_report_writer() -> bool:
+    """Jinja2 comes with torch, but a result folder can be reviewed and exported without that."""
+    if importlib.util.find_spec("jinja2") is None:
+        if not slicer.util.confirmOkCancelDisplay(_("The report needs the Python package Jinja2. Download it now?")):
+            return False
+        slicer.util.pip_install("Jinja2>=3.1")
+        importlib.invalidate_caches()
+    return True
+
+
+def _release(package: str) -> tuple[int, ...]:
+    return tuple(map(int, importlib.metadata.version(package).split(".")[:2]))

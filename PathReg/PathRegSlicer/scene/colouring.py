@@ -1,0 +1,72 @@
+"""Grey scales that match, and overlays whose colours are centred on "no change" and transparent there."""
+
+from collections.abc import Callable
+
+import numpy as np
+import slicer
+from slicer.i18n import tr as _
+
+from PathRegLib.report.windows import Window, thinning
+from PathRegLib.report.wording import number_text
+from PathRegLib.workflows.results import Comparison
+
+_STEPS = 4  # to each side of "no change"
+_JACOBIAN_STEP = 0.1
+_BELOW = ((0.35, 0.75, 1.0), (0.1, 0.25, 1.0))  # the first step's colour, and the last one's
+_ABOVE = ((1.0, 0.85, 0.3), (1.0, 0.1, 0.05))
+
+
+def colour_volumes(review: slicer.vtkMRMLScriptedModuleNode, comparison: Comparison) -> None:
+    def display(role: str) -> slicer.vtkMRMLScalarVolumeDisplayNode:
+        return review.GetNodeReference(role).GetDisplayNode()
+
+    sample = thinning(comparison.followup.array)
+    baseline, followup, difference = (
+        image.array[sample] for image in (comparison.baseline_warped, comparison.followup, comparison.difference)
+    )
+    window = Window.covering(followup)
+    matched = window.for_baseline(baseline, followup, difference)
+    display("followup").SetWindowLevelMinMax(window.low, window.high)
+    display("baseline_warped").SetWindowLevelMinMax(matched.low, matched.high)
+    display("evidence").SetWindowLevelMinMax(0, 1)
+
+    def growth(steps: int) -> str:
+        return (_("grew {share}") if steps > 0 else _("shrank {share}")).format(
+            share=f"{abs(steps) * _JACOBIAN_STEP:.0%}"
+        )
+
+    def brightening(steps: int) -> str:
+        return (_("brighter by {units}") if steps > 0 else _("darker by {units}")).format(
+            units=number_text(abs(steps) * step)
+        )
+
+    # The clear band is three deviations wide to each side, so that noise stays unseen.
+    noise = 1.48 * np.median(np.abs(difference[difference != 0])) if difference.any() else 0
+    step = float(f"{max(6 * noise, window.width / 25):.1g}")
+    volume_colours, intensity_colours = _add_colours(review, growth), _add_colours(review, brightening)
+    for role, colours, centre, width, title in (
+        ("jacobian", volume_colours, 1, _JACOBIAN_STEP, _("Local volume")),
+        ("appearance", intensity_colours, 0, step, _("Appearance")),
+        ("difference", intensity_colours, 0, step, _("Subtraction")),
+    ):
+        display(role).SetAndObserveColorNodeID(colours.GetID())
+        display(role).SetWindowLevel((2 * _STEPS + 1) * width, centre)
+        legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(review.GetNodeReference(role))
+        legend.SetTitleText(title)
+        legend.SetUseColorNamesForLabels(True)
+        legend.SetSize(0.3, 0.55)
+
+
+def _add_colours(review: slicer.vtkMRMLScriptedModuleNode, words: Callable[[int], str]) -> slicer.vtkMRMLColorTableNode:
+    colours = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLColorTableNode", f"{review.GetName()}, {words(1)}")
+    colours.SetTypeToUser()
+    colours.SetNumberOfColors(2 * _STEPS + 1)
+    colours.GetLookupTable().SetTableRange(0, 2 * _STEPS)
+    colours.SetColor(_STEPS, _("no change"), 0, 0, 0, 0)
+    for sign, ends in ((-1, _BELOW), (1, _ABOVE)):
+        for steps, (colour, opacity) in enumerate(
+            zip(np.linspace(*ends, _STEPS), np.linspace(0.6, 1, _STEPS), strict=True), 1
+        ):
+            colours.SetColor(_STEPS + sign * steps, words(sign * steps) + "+" * (steps == _STEPS), *colour, opacity)
+    review.AddNodeReferenceID("colours", colours.GetID())
+    return colours

@@ -1,0 +1,25 @@
+"""Two slice views side by side. They are the module's own, so that the user's usual views stay as they were."""
+
+import slicer
+
+LAYOUT_ID = 7461
+BASELINE_VIEW, FOLLOWUP_VIEW = "PathRegBaseline", "PathRegFollowup"
+
+_VIEW = """<item><view class="vtkMRMLSliceNode" singletontag="{name}">
+<property name="orientation" action="default">Axial</property>
+<property name="viewlabel" action="default">{label}</property>
+<property name="viewcolor" action="default">{colour}</property>
+<property name="viewgroup" action="default">{group}</property>
+</view></item>"""
+
+
+def register_layout() -> slicer.vtkMRMLLayoutNode:
+    """Needed before a scene that was saved in this layout is opened."""
+    node = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode")
+    if not node.IsLayoutDescription(LAYOUT_ID):
+        views = (
+            _VIEW.format(name=name, label=label, colour=colour, group=LAYOUT_ID)
+            for name, label, colour in ((BASELINE_VIEW, "1", "#8ab4d8"), (FOLLOWUP_VIEW, "2", "#f2a65a"))
+        )
+        node.AddLayoutDescription(LAYOUT_ID, f'<layout type="horizontal">{"".join(views)}</layout>')
+    return node

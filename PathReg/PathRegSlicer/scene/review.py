@@ -1,0 +1,108 @@
+"""A review in the scene: keeps segments, appearance, table and stored state in step with the reader's work."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import slicer
+
+from PathRegLib.change.findings import Finding, ReviewState
+from PathRegLib.change.review import Review
+from PathRegLib.report.totals import Total, sum_findings
+from PathRegSlicer.scene.segments import Segments
+from PathRegSlicer.scene.stored import Stored
+from PathRegSlicer.scene.table import fill_table
+from PathRegSlicer.scene.volumes import swap_ras_lps
+
+
+class SceneReview:
+    """Every method first takes in what was edited in Segment Editor. Findings are named by their `id`."""
+
+    def __init__(self, node: slicer.vtkMRMLScriptedModuleNode) -> None:
+        self.node, self.stored = node, Stored(node)
+        self._review = Review(self.stored.image("evidence"), self.stored.image("difference"), self.stored.state)
+        self._segments = Segments(self.data("segmentation"), self.stored.grid)
+        self._segments_version: list[int] = []
+        self._stored_text = node.GetParameter("review")
+
+    def data(self, role: str) -> slicer.vtkMRMLNode:
+        """One of `roles.ROLES`, such as "transform" or "segmentation"."""
+        return self.node.GetNodeReference(role)
+
+    @property
+    def state(self) -> ReviewState:
+        self.take_edits()
+        return self._review.state
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """Most confident first, the rejected ones included."""
+        return self.state.findings
+
+    @property
+    def totals(self) -> dict[str, Total]:
+        """Of the findings that are not rejected."""
+        return sum_findings(self.state.kept)
+
+    def accept(self, number: int) -> None:
+        with self._changing() as review:
+            review.decide(number, accepted=True)
+
+    def reject(self, number: int) -> None:
+        with self._changing() as review:
+            review.decide(number, accepted=False)
+
+    def set_threshold(self, threshold: float) -> None:
+        """Show undecided regions from this confidence on; lower is more sensitive."""
+        with self._changing() as review:
+            review.recut(threshold)
+
+    def add_finding(self, point_ras: Sequence[float]) -> Finding:
+        with self._changing() as review:
+            return review.add(swap_ras_lps(point_ras))
+
+    def point_in(self, number: int) -> np.ndarray:
+        """The RAS position of the finding's voxel nearest to its centre, which itself may lie outside it."""
+        finding = self._review.finding(number)
+        points = self.stored.grid.cropped(finding.box).to_points(np.argwhere(finding.mask))
+        return swap_ras_lps(points[np.linalg.norm(points - finding.centre_lps, axis=1).argmin()])
+
+    def export(self, folder: str | os.PathLike[str]) -> None:
+        """Write the result folder, with its report, in the reviewed state."""
+        self.take_edits()
+        self.stored.comparison().save(folder)
+
+    def take_edits(self) -> bool:
+        """Whether the findings changed. The segments are not rewritten, which would clear the editor's undo list."""
+        elsewhere = self.node.GetParameter("review") != self._stored_text
+        if elsewhere:  # another logic object has worked on this review
+            self._review = Review(self._review.evidence, self._review.difference, self.stored.state)
+            self._stored_text = self.node.GetParameter("review")
+        if self._segments.version == self._segments_version:
+            return elsewhere
+        before = self._review.state
+        edited = self._review.take_edits(self._segments.read())
+        self._segments_version = self._segments.version
+        if edited:
+            self._publish(before)
+        return edited or elsewhere
+
+    @contextmanager
+    def _changing(self) -> Iterator[Review]:
+        before = self.state
+        yield self._review
+        self._segments.write(self._review.state.findings)
+        self._segments_version = self._segments.version
+        self._publish(before)
+
+    def _publish(self, before: ReviewState) -> None:
+        state = self.stored.state = self._review.state
+        self._stored_text = self.node.GetParameter("review")
+        fill_table(self.data("table"), state.findings, self.stored.grid)
+        appearance, difference = self.stored.image("appearance").array, self._review.difference.array
+        for finding in before.kept:
+            appearance[finding.box] = 0
+        for finding in state.kept:
+            np.copyto(appearance[finding.box], difference[finding.box], where=finding.mask)
+        slicer.util.arrayFromVolumeModified(self.data("appearance"))

@@ -1,0 +1,24 @@
+"""How a review lies in a scene: one module node that refers to its data nodes by role. Scenes keep these names."""
+
+import slicer
+
+MARK = "PathReg.Review"  # an attribute of the module node; its value is the scene format
+FORMAT = 1
+
+IMAGES = ("followup", "baseline_warped", "jacobian", "difference", "evidence")
+ROLES = (*IMAGES, "appearance", "transform", "segmentation", "table")
+
+
+def review_nodes() -> list[slicer.vtkMRMLScriptedModuleNode]:
+    """Those whose data nodes are all still there."""
+    nodes = slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode")
+    return [node for node in nodes if node.GetAttribute(MARK) and all(map(node.GetNodeReference, ROLES))]
+
+
+def remove_abandoned_reviews() -> None:
+    """Deleting a review's folder leaves its hidden nodes, which may hold patient details."""
+    for node in slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode"):
+        if node.GetAttribute(MARK) and not any(map(node.GetNodeReference, ROLES)):
+            colours = [node.GetNthNodeReference("colours", n) for n in range(node.GetNumberOfNodeReferences("colours"))]
+            for hidden in filter(None, [*colours, node]):
+                slicer.mrmlScene.RemoveNode(hidden)

@@ -1,0 +1,92 @@
+"""The aligned baseline beside the follow-up."""
+
+import slicer
+
+from PathRegLib.report.planes import Plane, acquired_axis
+from PathRegSlicer.scene.layout import BASELINE_VIEW, FOLLOWUP_VIEW, LAYOUT_ID, register_layout
+from PathRegSlicer.scene.overlays import OVERLAYS
+from PathRegSlicer.scene.review import SceneReview
+from PathRegSlicer.scene.roles import review_nodes
+from PathRegSlicer.scene.windows import WindowKeeper
+
+_OVERLAY_OPACITY = 0.7
+_GRID_CELLS = 24
+
+
+class Views:
+    """The overlay lies on the follow-up. Fading blends the follow-up into the baseline's view."""
+
+    def __init__(self, review: SceneReview) -> None:
+        self.review = review
+        register_layout().SetViewArrangement(LAYOUT_ID)
+        logic = slicer.app.applicationLogic()
+        self._left, self._right = map(logic.GetSliceLogicByLayoutName, (BASELINE_VIEW, FOLLOWUP_VIEW))
+        for other in review_nodes():
+            for role in ("segmentation", "transform"):
+                other.GetNodeReference(role).SetDisplayVisibility(False)
+        self.show_scans()
+        self.set_fade(0)
+        self.set_overlay(self.overlay)
+        self._windows = WindowKeeper(review.node)
+
+    def close(self) -> None:
+        self._windows.close()
+
+    def show_scans(self) -> None:
+        for view, role in ((self._left, "baseline_warped"), (self._right, "followup")):
+            layers = view.GetSliceCompositeNode()
+            layers.SetBackgroundVolumeID(self.review.data(role).GetID())
+            layers.SetLabelVolumeID(None)
+            layers.SetLinkedControl(True)
+            layers.SetHotLinkedControl(True)
+            layers.SetDoPropagateVolumeSelection(False)  # loading another scan must not replace these
+        self._left.GetSliceCompositeNode().SetForegroundVolumeID(self.review.data("followup").GetID())
+
+    def fit(self) -> None:
+        """Show the whole follow-up, in the plane it was acquired in."""
+        grid = self.review.stored.grid
+        for view in (self._left, self._right):
+            view.GetSliceNode().SetOrientation(Plane.of(grid, acquired_axis(grid)).name.capitalize())
+            view.GetSliceNode().RotateToVolumePlane(self.review.data("followup"))
+            view.FitSliceToAll()
+            view.SnapSliceOffsetToIJK()
+
+    def centre_on(self, number: int) -> None:
+        """Centre every slice view on a finding, and keep that with the scene."""
+        point = self.review.point_in(number)
+        for view in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
+            view.JumpSliceByCentering(*point)
+        self.review.node.SetParameter("current", str(number))
+
+    @property
+    def current(self) -> int | None:
+        return int(self.review.node.GetParameter("current") or 0) or None
+
+    @property
+    def overlay(self) -> str:
+        return self.review.node.GetParameter("overlay") or "segments"
+
+    def set_overlay(self, name: str) -> None:
+        """One of "segments", "jacobian", "appearance", "subtraction" and "none"."""
+        role, layers = OVERLAYS[name], self._right.GetSliceCompositeNode()
+        layers.SetForegroundVolumeID(role and self.review.data(role).GetID())
+        layers.SetForegroundOpacity(_OVERLAY_OPACITY)
+        self.review.data("segmentation").SetDisplayVisibility(name == "segments")
+        self.review.node.SetParameter("overlay", name)
+
+    def set_fade(self, followup_share: float) -> None:
+        self._left.GetSliceCompositeNode().SetForegroundOpacity(followup_share)
+
+    def show_grid(self, shown: bool) -> None:
+        """A square grid on the baseline, as the transform bends it."""
+        transform = self.review.data("transform")
+        transform.CreateDefaultDisplayNodes()
+        display, cell_mm = transform.GetDisplayNode(), self.review.stored.grid.extent.max() / _GRID_CELLS
+        with slicer.util.NodeModify(display):
+            display.SetVisualizationMode(display.VIS_MODE_GRID)
+            display.SetGridSpacingMm(cell_mm)
+            display.SetGridResolutionMm(cell_mm / 3)
+            display.SetViewNodeIDs([self._left.GetSliceNode().GetID()])
+            display.SetVisibility3D(False)
+            display.SetVisibility2D(True)
+            display.SetVisibility(shown)
