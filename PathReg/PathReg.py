@@ -58,6 +58,8 @@ class PathRegWidget(ScriptedLoadableModuleWidget):
         super().setup()
         self.logic = PathRegLogic()
         self.panel = Panel(self.layout, self.logic, self.logic.getParameterNode)
+        if self.parent.isEntered:  # Reload does not enter the module again
+            self.enter()
 
     def enter(self) -> None:
         self.panel.enter()

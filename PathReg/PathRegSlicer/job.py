@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from PathRegSlicer.scene.inputs import ShownInput
 
 _START = "import sys; sys.path.insert(0, sys.argv[1]); from PathRegLib.cli.worker import run; run(sys.argv[2])"
+_PREFIX = "PathReg-"
+_STALE_SECONDS = 24 * 3600
 _LOG = "log.txt"
 _EXIT_SECONDS = 2
 
@@ -32,7 +35,8 @@ class Job:
     """The process starts at once, to load torch while the scans are written. `close` ends it and removes its files."""
 
     def __init__(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="PathReg-", dir=slicer.app.temporaryPath))
+        _remove_leftovers()
+        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=slicer.app.temporaryPath))
         self.identifiers: dict[str, str] = {}
         self._names: dict[str, str] = {}
         (self.folder / worker.ALIVE).touch()
@@ -93,3 +97,11 @@ class Job:
         except subprocess.TimeoutExpired:
             self.process.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _remove_leftovers() -> None:
+    """If Slicer crashed during a job, the scans are still in its temporary folder."""
+    for marker in Path(slicer.app.temporaryPath).glob(f"{_PREFIX}*/{worker.ALIVE}"):
+        with suppress(OSError):
+            if time.time() - marker.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(marker.parent)

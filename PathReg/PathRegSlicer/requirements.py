@@ -4,6 +4,7 @@ import importlib
 import importlib.metadata
 import importlib.util
 
+import numpy
 import slicer
 from slicer.i18n import tr as _
 
@@ -26,11 +27,11 @@ def ensure_torch() -> bool:
             return False
         importlib.invalidate_caches()
     if _release("torch") < _FIRST_FOR_NUMPY_2 and _release("numpy") >= (2, 0):  # as on macOS
-        question = _(
-            "This version of PyTorch needs numpy 1. Install it in place of Slicer's numpy 2, and restart Slicer?"
-        )
-        if slicer.util.confirmOkCancelDisplay(question):
-            slicer.util.pip_install("numpy>=1.26.4,<2")
+        if not slicer.util.confirmOkCancelDisplay(_("This PyTorch needs numpy 1. Install it in place of numpy 2?")):
+            return False
+        slicer.util.pip_install("numpy>=1.26.4,<2")
+    if importlib.metadata.version("numpy") != numpy.__version__:  # the PyTorch extension may have changed it too
+        if slicer.util.confirmOkCancelDisplay(_("Slicer must restart to finish the installation. Restart now?")):
             slicer.util.restart()
         return False
     return True

@@ -21,6 +21,7 @@ from PathRegLib.geometry.morphology import (
 _CANDIDATE_SIGMAS = 3.0
 _LEAST_MASS = 25.0  # cubic units times sigmas
 _MOST_CANDIDATES = 150  # of each sign, strongest first
+_LEAST_SLICES = 5  # in fewer, most of what there is lies at an end
 _MOST_SPREAD = 4.0  # of an outline over its seed, by volume
 _LEAST_SCORE = 1.9  # a confidence of 0.05
 _EVEN_SCORE = 4.0  # the score that earns a confidence of one half
@@ -76,8 +77,9 @@ class RegionJudge:
         if not region.any():
             return 0.0
         score = strength * self._standing(region.sum(), self.core[box][region].mean()) * self._calm(box, region)
+        score *= 1 - 0.5 * self._end_share(box, region)
         if score >= _LEAST_SCORE:
-            score *= 0.6 + 0.4 * self._novelty(candidate, region)
+            score *= (0.6 + 0.4 * self._novelty(candidate, region)) * (0.4 + 0.6 * self._net_share(box, region))
         if score < _LEAST_SCORE:
             return 0.0
         belief = float(score**4 / (score**4 + _EVEN_SCORE**4))
@@ -118,6 +120,19 @@ class RegionJudge:
         around = np.abs(self.surprise[box][local_maximum(near, self.ring - self.rim) & ~near])
         seen = around[np.isfinite(around)]
         return len(seen) / len(around) / max(1.0, _percentile(seen, 80) / 1.1) if len(seen) else 0.0
+
+    def _end_share(self, box: Box, region: np.ndarray) -> float:
+        """How much of it lies in the first or last slice, where the alignment has support on one side only."""
+        axis = int(self.grid.spacing.argmax())
+        if self.grid.shape[axis] < _LEAST_SLICES:
+            return 0.0
+        slices = np.nonzero(region)[axis] + box[axis].start
+        return float(np.isin(slices, (0, self.grid.shape[axis] - 1)).mean())
+
+    def _net_share(self, box: Box, region: np.ndarray) -> float:
+        """What is left of the change with its rim. Blur between thick slices only moves brightness next door."""
+        change = self.change[box]
+        return float(np.clip(change[local_maximum(region, self.rim)].sum() / change[region].sum(), 0, 1))
 
     def _novelty(self, candidate: _Candidate, region: np.ndarray) -> float:
         """The share of the change that no intensity nearby in the other scan could explain, as a moved edge would."""

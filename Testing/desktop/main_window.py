@@ -17,9 +17,11 @@ class Panel(SceneWidget):
 
     def __init__(self, widget=None):
         super().__init__()
-        self._widget = widget
+        self._widget, self._entered = widget, False
         self.setLayout(QtWidgets.QVBoxLayout())
         self.setMRMLScene(slicer.mrmlScene)
+
+    isEntered = QtCore.Property(bool, lambda self: self._entered)
 
     def self(self):
         return self._widget
@@ -56,6 +58,8 @@ class ScriptedModule(QtCore.QObject):
         return self._panel
 
     def _tell_widget(self, method):
+        if self._panel is not None:
+            self._panel._entered = method == "enter"
         if hasattr(self._widget, method):
             getattr(self._widget, method)()
 

@@ -1,5 +1,6 @@
 import csv
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -83,3 +84,17 @@ def test_files_added_after_configuring_reach_the_package_and_litter_does_not(tmp
         (source / name).touch()
     installed = file_names(install(tmp_path / "build", tmp_path / "installed") / MODULES)
     assert {name for name in wanted | litter if name.removeprefix("PathReg/") in installed} == wanted
+
+
+def test_the_installed_module_starts_its_worker_from_that_tree(prefix, tmp_path):
+    script = """
+import sys
+import Testing.desktop
+Testing.desktop.MODULE_FOLDER = sys.argv[1]
+sys.path.insert(0, sys.argv[1])
+Testing.desktop.start().load_module("PathReg")
+import PathRegLib, PathRegSlicer, slicer
+assert PathRegLib.__file__.startswith(sys.argv[1]) and str(PathRegSlicer.LIBRARY_ROOT) == sys.argv[1]
+slicer.selfTests["PathReg"]()
+"""
+    run(sys.executable, "-c", script, (prefix / MODULES).resolve(), cwd=ROOT)

@@ -11,6 +11,7 @@ from slicer.i18n import tr as _
 from PathRegLib.workflows.catalogue import METHODS, PRESETS
 from PathRegSlicer import sample_data
 from PathRegSlicer.panel import widgets
+from PathRegSlicer.scene.words import library_text
 
 _SCAN = ["vtkMRMLScalarVolumeNode"]
 _MASK = ["vtkMRMLSegmentationNode", "vtkMRMLLabelMapVolumeNode"]
@@ -31,8 +32,8 @@ class Choices:
                 ["vtkMRMLMarkupsROINode"], _("Look at the follow-up only inside this box."), keep
             ),
         }
-        presets = {name: _(preset.title) for name, preset in PRESETS.items()}
-        methods = {"": _("Automatic")} | {name: _(method.title) for name, method in METHODS.items()}
+        presets = {name: library_text(preset.title) for name, preset in PRESETS.items()}
+        methods = {"": _("Automatic")} | {name: library_text(method.title) for name, method in METHODS.items()}
         devices = {"auto": _("Automatic"), "cpu": _("Processor (CPU)"), "cuda": _("Graphics card (CUDA)")}
         self.lists = {
             "preset": widgets.choice(presets, "", keep),
@@ -125,10 +126,10 @@ class Choices:
 
     def _follow(self) -> None:
         self.model.enabled = self._takes_model
-        self.lists["preset"].toolTip = _(PRESETS[self.lists["preset"].currentData].description)
+        self.lists["preset"].toolTip = library_text(PRESETS[self.lists["preset"].currentData].description)
         self._changed()
 
     def _load(self, sample: Callable[[], sample_data.Volumes]) -> None:
-        with slicer.util.WaitCursor():
+        with widgets.waiting():
             for name, volume in zip(("baseline", "followup"), sample(), strict=True):
                 self.nodes[name].setCurrentNode(volume)

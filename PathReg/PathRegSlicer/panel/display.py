@@ -17,7 +17,7 @@ _FLICKER_MS = 400
 class Display:
     def __init__(self, layout: qt.QLayout) -> None:
         self._views: Views | None = None
-        self.overlay = widgets.choice(overlay_titles(), _("What lies over the follow-up, on the right."), self._apply)
+        self.overlay = widgets.choice(overlay_titles(), _("What lies over the follow-up, on the right."), self._lay)
         self.fade = widgets.slider(0, 100, _("Blend the left view from the baseline to the follow-up."), self._apply)
         self.flicker = widgets.check_box(
             _("Flicker"), _("Alternate the two scans in the left view: what is aligned stands still."), self._apply
@@ -44,10 +44,13 @@ class Display:
         self.flicker.checked, self.fade.value = False, 0
         self._timer.stop()
 
+    def _lay(self) -> None:
+        if self._views is not None:
+            self._views.set_overlay(self.overlay.currentData)
+
     def _apply(self) -> None:
         if self._views is None:
             return
-        self._views.set_overlay(self.overlay.currentData)
         self._views.set_fade(self.fade.value / 100)
         self._views.show_grid(self.grid.checked)
         if self.flicker.checked and not self._timer.isActive():

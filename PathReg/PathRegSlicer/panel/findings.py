@@ -38,6 +38,7 @@ class Findings:
             qt.QShortcut(qt.QKeySequence(key), slicer.util.mainWindow() or self.list.table) for key in keyed
         ]
         for shortcut, button in zip(self._shortcuts, self.buttons.values(), strict=True):
+            shortcut.autoRepeat = False  # a held key would decide every finding
             shortcut.connect("activated()", lambda button=button: button.click())
         self.add = widgets.button(_("Add a missed finding"), _("Then click its centre in a view."), self._pick)
         self.add.checkable = True

@@ -11,6 +11,8 @@ from PathRegSlicer.panel import widgets
 if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
 
+_WIDEST_COLUMN = 1
+
 
 class FindingsList:
     def __init__(self, chosen: Callable[[], None]) -> None:
@@ -22,7 +24,9 @@ class FindingsList:
         self.table.setSelectionMode(qt.QAbstractItemView.SingleSelection)
         self.table.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
         self.table.verticalHeader().visible = False
-        self.table.horizontalHeader().stretchLastSection = True
+        self.table.verticalHeader().defaultSectionSize = self.table.verticalHeader().minimumSectionSize
+        self.table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(_WIDEST_COLUMN, qt.QHeaderView.ResizeToContents)
         self.table.minimumHeight = 180
         self.table.connect("itemSelectionChanged()", widgets.guarded(chosen))
         self.table.connect("cellClicked(int,int)", widgets.guarded(chosen))  # the same row again, after scrolling away
@@ -54,7 +58,6 @@ class FindingsList:
                     if finding.decision == "rejected":
                         item.setForeground(qt.QBrush(qt.QColor(140, 140, 140)))
                     self.table.setItem(row, column, item)
-            self.table.resizeColumnsToContents()
         self.select(current)
 
         totals = review.totals

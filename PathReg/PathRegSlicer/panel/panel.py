@@ -15,6 +15,7 @@ from PathRegSlicer.panel.display import Display
 from PathRegSlicer.panel.findings import Findings
 from PathRegSlicer.panel.reviews import Reviews
 from PathRegSlicer.panel.running import Running
+from PathRegSlicer.scene.layout import leave_layout
 from PathRegSlicer.scene.roles import remove_abandoned_reviews, review_nodes
 
 if TYPE_CHECKING:
@@ -120,6 +121,8 @@ class Panel:
         present = review_nodes()
         if self.views is not None and self.views.review.node not in present:
             self._show(None)
+        if not present:
+            leave_layout()
         stored = self._parameters().GetNodeReference("review")
         if self.views is None and self._entered and stored in present:
             self._parameters().SetNodeReferenceID("review", None)  # a review that cannot be opened is reported once

@@ -49,7 +49,9 @@ class Reviews:
             verdicts = {"good": _("good"), "doubtful": _("doubtful"), "failed": _("failed")}
             headline = _("Alignment: {verdict}.").format(verdict=verdicts[quality.verdict])
             self.verdict.text = " ".join([headline, quality.summary, *review.stored.run.notes])
-            self.verdict.styleSheet = f"border-left: 4px solid {_VERDICT_COLOURS[quality.verdict]}; padding-left: 4px"
+            self.verdict.styleSheet = (
+                f"QLabel {{ border: 2px solid {_VERDICT_COLOURS[quality.verdict]}; padding: 3px }}"
+            )
 
     def _choose(self) -> None:
         if node := slicer.mrmlScene.GetNodeByID(self.selector.currentData or ""):
@@ -57,7 +59,7 @@ class Reviews:
 
     def _open(self) -> None:
         if folder := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), _("Open a result folder")):
-            with slicer.util.WaitCursor():
+            with widgets.waiting():
                 self._chosen(self._logic.open_folder(folder))
 
     def _export(self) -> None:
@@ -67,7 +69,7 @@ class Reviews:
             return
         if chosen := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), _("Export the review to")):
             folder = _unused_folder(Path(chosen))
-            with slicer.util.WaitCursor():
+            with widgets.waiting():
                 self._review.export(folder)
             slicer.util.showStatusMessage(_("Exported to {folder}").format(folder=folder), 15_000)
             qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(folder / REPORT)))

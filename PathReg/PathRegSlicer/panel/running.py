@@ -12,6 +12,7 @@ from PathRegSlicer.job import Job
 from PathRegSlicer.logic import Logic
 from PathRegSlicer.panel import widgets
 from PathRegSlicer.requirements import ensure_torch
+from PathRegSlicer.scene.words import library_text
 
 if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
@@ -29,6 +30,7 @@ class Running:
     ) -> None:
         self._logic, self._arguments, self._done = logic, arguments, done
         self.job: Job | None = None
+        self._starting = False
         self.compare = widgets.button(_("Compare"), _("Align the two scans and find what changed."), self._start)
         self.compare.minimumHeight = 36
         self.bar = qt.QProgressBar()
@@ -50,17 +52,25 @@ class Running:
         self._refresh()
 
     def _start(self) -> None:
+        if self._starting or self.job is not None:  # an installation handles clicks while it runs
+            return
+        self._starting = True
+        try:
+            if ensure_torch():
+                self._submit(self._arguments())
+        finally:
+            self._starting = False
+
+    def _submit(self, arguments: dict[str, Any]) -> None:
         from PathRegSlicer.scene.patients import NeedsConsent
 
-        if self.job is not None or not ensure_torch():
-            return
-        arguments = self._arguments()
         while self.job is None:
             try:
-                with slicer.util.WaitCursor():
+                with widgets.waiting():
                     self.job = self._logic.start(**arguments)
             except NeedsConsent as doubt:
-                if not slicer.util.confirmYesNoDisplay(f"{doubt} {_('Compare them anyway?')}", windowTitle="PathReg"):
+                question = _("{doubt} Compare them anyway?").format(doubt=doubt)
+                if not slicer.util.confirmYesNoDisplay(question, windowTitle="PathReg"):
                     return
                 arguments[doubt.option] = True
         self._refresh(_("Starting"))
@@ -71,12 +81,12 @@ class Running:
             return
         if not self.job.finished:
             fraction, message = self.job.progress
-            self._refresh(_(message), fraction)
+            self._refresh(library_text(message), fraction)
             importlib.import_module("PathRegSlicer.scene.views")  # while the worker is still starting
             return
         self._timer.stop()
         try:
-            with slicer.util.WaitCursor():
+            with widgets.waiting():
                 review = self._logic.add(self.job.result())
         finally:
             self.stop()

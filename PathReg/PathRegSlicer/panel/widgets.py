@@ -1,12 +1,14 @@
 """Widgets as every section wants them: with a tooltip, connected, and showing text as plain text."""
 
 import html
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import ctk
 import qt
 import slicer
+from slicer.i18n import tr as _
 
 from PathRegLib.errors import PathRegError
 
@@ -18,6 +20,20 @@ def reporting_errors() -> Iterator[None]:
         yield
     except (PathRegError, OSError) as error:
         slicer.util.errorDisplay(f"<p>{html.escape(str(error))}</p>", windowTitle="PathReg")
+    except Exception:
+        text = _("That did not work. If it needed a download, check the connection. The details say more.")
+        slicer.util.errorDisplay(text, windowTitle="PathReg", detailedText=traceback.format_exc())
+        raise
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """Slicer's own wait cursor handles pending clicks, which could start the same work twice."""
+    qt.QApplication.setOverrideCursor(qt.QCursor(qt.Qt.WaitCursor))
+    try:
+        yield
+    finally:
+        qt.QApplication.restoreOverrideCursor()
 
 
 @contextmanager

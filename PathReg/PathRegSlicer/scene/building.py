@@ -4,6 +4,7 @@ import itertools
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import slicer
 from slicer.i18n import tr as _
 
@@ -50,6 +51,10 @@ def _add_data(node: slicer.vtkMRMLScriptedModuleNode, comparison: Comparison, nu
         role: add_volume(getattr(comparison, role), f"{name} {number}", auto_window=False)
         for role, name in volume_names.items()
     }
+    # In air the Jacobian only continues that of the tissue, and would draw the eye from it.
+    in_tissue = comparison.jacobian.with_array(np.where(comparison.difference.array != 0, comparison.jacobian.array, 1))
+    name = _("Jacobian in tissue")
+    data["tissue_jacobian"] = add_volume(in_tissue, f"{name} {number}", auto_window=False)
     for role, kind, name in (
         ("segmentation", "vtkMRMLSegmentationNode", _("Changes")),
         ("table", "vtkMRMLTableNode", _("Findings")),

@@ -28,6 +28,7 @@ def colour_volumes(review: slicer.vtkMRMLScriptedModuleNode, comparison: Compari
     matched = window.for_baseline(baseline, followup, difference)
     display("followup").SetWindowLevelMinMax(window.low, window.high)
     display("baseline_warped").SetWindowLevelMinMax(matched.low, matched.high)
+    display("jacobian").SetWindowLevelMinMax(0.5, 1.5)
     display("evidence").SetWindowLevelMinMax(0, 1)
 
     def growth(steps: int) -> str:
@@ -44,21 +45,18 @@ def colour_volumes(review: slicer.vtkMRMLScriptedModuleNode, comparison: Compari
     noise = 1.48 * np.median(np.abs(difference[difference != 0])) if difference.any() else 0
     step = float(f"{max(6 * noise, window.width / 25):.1g}")
     volume_colours, intensity_colours = _add_colours(review, growth), _add_colours(review, brightening)
-    for role, colours, centre, width, title in (
-        ("jacobian", volume_colours, 1, _JACOBIAN_STEP, _("Local volume")),
-        ("appearance", intensity_colours, 0, step, _("Appearance")),
-        ("difference", intensity_colours, 0, step, _("Subtraction")),
+    for role, colours, centre, width in (
+        ("tissue_jacobian", volume_colours, 1, _JACOBIAN_STEP),
+        ("appearance", intensity_colours, 0, step),
+        ("difference", intensity_colours, 0, step),
     ):
         display(role).SetAndObserveColorNodeID(colours.GetID())
         display(role).SetWindowLevel((2 * _STEPS + 1) * width, centre)
-        legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(review.GetNodeReference(role))
-        legend.SetTitleText(title)
-        legend.SetUseColorNamesForLabels(True)
-        legend.SetSize(0.3, 0.55)
 
 
 def _add_colours(review: slicer.vtkMRMLScriptedModuleNode, words: Callable[[int], str]) -> slicer.vtkMRMLColorTableNode:
     colours = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLColorTableNode", f"{review.GetName()}, {words(1)}")
+    colours.SetHideFromEditors(False)  # the Save dialog passes over hidden nodes
     colours.SetTypeToUser()
     colours.SetNumberOfColors(2 * _STEPS + 1)
     colours.GetLookupTable().SetTableRange(0, 2 * _STEPS)

@@ -76,17 +76,18 @@ def _voxels(node: slicer.vtkMRMLVolumeNode) -> Image:
 
 def _segments(node: slicer.vtkMRMLSegmentationNode) -> Image:
     """All segments as one. They are converted on a copy, since they may be stored as surfaces or contours."""
-    segments, merged = slicer.vtkSegmentation(), slicer.vtkOrientedImageData()
-    segments.DeepCopy(node.GetSegmentation())
-    if segments.GetNumberOfSegments() and segments.CreateRepresentation("Binary labelmap"):
-        segments.GenerateMergedLabelmap(merged, slicer.vtkSegmentation.EXTENT_UNION_OF_SEGMENTS)
+    copy, merged = slicer.vtkMRMLSegmentationNode(), slicer.vtkOrientedImageData()
+    copy.CopyContent(node)
+    if copy.GetSegmentation().GetNumberOfSegments() and copy.CreateBinaryLabelmapRepresentation():
+        copy.GenerateMergedLabelmapForAllSegments(merged)
     if merged.IsEmpty() or merged.GetPointData().GetScalars() is None:
         raise InputError(_("“{name}” is an empty mask: no voxel is marked.").format(name=node.GetName()))
     return labelmap_image(merged)
 
 
 def _narrowed(mask: ShownInput | None, region: slicer.vtkMRMLMarkupsROINode) -> ShownInput:
-    size = np.array(region.GetSizeWorld())
+    size = np.zeros(3)
+    region.GetSizeWorld(size)
     if size.min() <= 0:
         raise InputError(_("The region “{name}” has not been placed yet.").format(name=region.GetName()))
     axes = slicer.util.arrayFromVTKMatrix(region.GetObjectToWorldMatrix())

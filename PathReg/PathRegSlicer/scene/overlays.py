@@ -1,11 +1,14 @@
 """What can lie over the follow-up."""
 
+import slicer
 from slicer.i18n import tr as _
+
+_LEGEND_MARK = "PathReg.Legend"
 
 # The role of the volume that each shows.
 OVERLAYS = {
     "segments": None,
-    "jacobian": "jacobian",
+    "jacobian": "tissue_jacobian",
     "appearance": "appearance",
     "subtraction": "difference",
     "none": None,
@@ -20,3 +23,19 @@ def overlay_titles() -> dict[str, str]:
         "subtraction": _("Subtraction: every change of brightness"),
         "none": _("None"),
     }
+
+
+def renew_legend(volume: slicer.vtkMRMLScalarVolumeNode | None) -> None:
+    """A view takes no notice of legends that are older than itself or than its layers, so the old one is replaced."""
+    for legend in slicer.util.getNodesByClass("vtkMRMLColorLegendDisplayNode"):
+        if legend.GetAttribute(_LEGEND_MARK):
+            slicer.mrmlScene.RemoveNode(legend)
+    if volume is not None:
+        legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(volume)
+        with slicer.util.NodeModify(legend):
+            legend.SetAttribute(_LEGEND_MARK, "true")
+            legend.SetTitleText("")
+            legend.SetUseColorNamesForLabels(True)
+            legend.SetLabelFormat("%s")
+            legend.SetSize(0.2, 0.55)
+            legend.SetVisibility(True)

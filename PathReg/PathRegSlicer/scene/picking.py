@@ -22,6 +22,7 @@ class Picker:
         slicer.mrmlScene.AddNode(self._node)
         self._node.CreateDefaultDisplayNodes()
         self._node.GetDisplayNode().SetPointLabelsVisibility(False)
+        self._earlier = selection.GetActivePlaceNodeID(), self._mode.GetPlaceModePersistence()
         selection.SetReferenceActivePlaceNodeClassName(self._node.GetClassName())
         selection.SetActivePlaceNodeID(self._node.GetID())
         self._mode.SwitchToSinglePlaceMode()
@@ -37,6 +38,10 @@ class Picker:
         self._mode.SwitchToViewTransformMode()
         if slicer.mrmlScene.IsNodePresent(self._node):
             slicer.mrmlScene.RemoveNode(self._node)
+        markup_id, persistent = self._earlier
+        self._mode.SetPlaceModePersistence(persistent)
+        if markup_id and (markup := slicer.mrmlScene.GetNodeByID(markup_id)):
+            slicer.modules.markups.logic().SetActiveListID(markup)
 
     def _check(self, *event: object) -> None:
         placed = self._node.GetNumberOfDefinedControlPoints() > 0

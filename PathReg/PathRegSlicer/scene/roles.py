@@ -6,7 +6,7 @@ MARK = "PathReg.Review"  # an attribute of the module node; its value is the sce
 FORMAT = 1
 
 IMAGES = ("followup", "baseline_warped", "jacobian", "difference", "evidence")
-ROLES = (*IMAGES, "appearance", "transform", "segmentation", "table")
+ROLES = (*IMAGES, "appearance", "tissue_jacobian", "transform", "segmentation", "table")
 
 
 def review_nodes() -> list[slicer.vtkMRMLScriptedModuleNode]:

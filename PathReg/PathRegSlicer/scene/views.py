@@ -1,16 +1,18 @@
 """The aligned baseline beside the follow-up."""
 
 import slicer
+import vtk
 
 from PathRegLib.report.planes import Plane, acquired_axis
-from PathRegSlicer.scene.layout import BASELINE_VIEW, FOLLOWUP_VIEW, LAYOUT_ID, register_layout
-from PathRegSlicer.scene.overlays import OVERLAYS
+from PathRegSlicer.scene.layout import BASELINE_VIEW, FOLLOWUP_VIEW, enter_layout
+from PathRegSlicer.scene.overlays import OVERLAYS, renew_legend
 from PathRegSlicer.scene.review import SceneReview
 from PathRegSlicer.scene.roles import review_nodes
 from PathRegSlicer.scene.windows import WindowKeeper
 
 _OVERLAY_OPACITY = 0.7
 _GRID_CELLS = 24
+_GRID_COLOUR = (0.2, 0.8, 0.4)
 
 
 class Views:
@@ -18,7 +20,7 @@ class Views:
 
     def __init__(self, review: SceneReview) -> None:
         self.review = review
-        register_layout().SetViewArrangement(LAYOUT_ID)
+        enter_layout()
         logic = slicer.app.applicationLogic()
         self._left, self._right = map(logic.GetSliceLogicByLayoutName, (BASELINE_VIEW, FOLLOWUP_VIEW))
         for other in review_nodes():
@@ -70,6 +72,7 @@ class Views:
         """One of "segments", "jacobian", "appearance", "subtraction" and "none"."""
         role, layers = OVERLAYS[name], self._right.GetSliceCompositeNode()
         layers.SetForegroundVolumeID(role and self.review.data(role).GetID())
+        renew_legend(role and self.review.data(role))
         layers.SetForegroundOpacity(_OVERLAY_OPACITY)
         self.review.data("segmentation").SetDisplayVisibility(name == "segments")
         self.review.node.SetParameter("overlay", name)
@@ -82,11 +85,13 @@ class Views:
         transform = self.review.data("transform")
         transform.CreateDefaultDisplayNodes()
         display, cell_mm = transform.GetDisplayNode(), self.review.stored.grid.extent.max() / _GRID_CELLS
+        one_colour = vtk.vtkColorTransferFunction()  # the default shows distance moved, which is mostly the pose
+        one_colour.AddRGBSegment(0, *_GRID_COLOUR, 1, *_GRID_COLOUR)
         with slicer.util.NodeModify(display):
             display.SetVisualizationMode(display.VIS_MODE_GRID)
             display.SetGridSpacingMm(cell_mm)
             display.SetGridResolutionMm(cell_mm / 3)
-            display.SetViewNodeIDs([self._left.GetSliceNode().GetID()])
+            display.SetColorMap(one_colour)
             display.SetVisibility3D(False)
             display.SetVisibility2D(True)
             display.SetVisibility(shown)
