@@ -16,7 +16,7 @@ from PathRegSlicer.logic import Logic
 from PathRegSlicer.scene.inputs import shown_inputs
 from PathRegSlicer.scene.patients import NeedsConsent, check_patient_and_dates, identity_of
 from PathRegSlicer.scene.volumes import RAS_LPS, add_volume, swap_ras_lps, volume_image
-from Testing.made_pairs import HEAD, assert_finds_the_lesions, head_pair, moved, reordered
+from Testing.made_pairs import HEAD, assert_finds_the_lesions, head_comparison, head_pair, moved, reordered
 from Testing.module.made_scenes import BRIGHT_RAS, add_pair, add_review, data_nodes, put_under
 
 TILT = make_affine(Rotation.from_euler("xyz", (20, -10, 35), degrees=True).as_matrix(), (40, -25, 300))
@@ -69,8 +69,8 @@ def test_a_region_box_narrows_the_follow_up_or_its_mask(desktop, with_mask):
     region = desktop.scene.AddNewNodeByClass("vtkMRMLMarkupsROINode")
     region.SetCenter(BRIGHT_RAS), region.SetSize(40, 50, 60)
     narrowed = shown_inputs(*add_pair(), None, mask, region)["followup_mask"].image
-    centre = centre_of(Image(head_pair().lesions == 1, HEAD)) if with_mask else swap_ras_lps(BRIGHT_RAS)
-    np.testing.assert_allclose(centre_of(narrowed), centre, atol=0.5)
+    centre = head_comparison().findings[0].centre_lps if with_mask else swap_ras_lps(BRIGHT_RAS)
+    np.testing.assert_allclose(centre_of(narrowed), centre, atol=1e-6)
     expected = (head_pair().lesions == 1).sum() * HEAD.voxel_size if with_mask else 40 * 50 * 60
     assert narrowed.array.sum() * narrowed.grid.voxel_size == pytest.approx(expected, rel=0.1)
 

@@ -63,7 +63,7 @@ def _add_colours(review: slicer.vtkMRMLScriptedModuleNode, words: Callable[[int]
     colours.SetColor(_STEPS, _("no change"), 0, 0, 0, 0)
     for sign, ends in ((-1, _BELOW), (1, _ABOVE)):
         for steps, (colour, opacity) in enumerate(
-            zip(np.linspace(*ends, _STEPS), np.linspace(0.6, 1, _STEPS), strict=True), 1
+            zip(np.linspace(*ends, _STEPS), np.linspace(0.4, 1, _STEPS), strict=True), 1
         ):
             colours.SetColor(_STEPS + sign * steps, words(sign * steps) + "+" * (steps == _STEPS), *colour, opacity)
     review.AddNodeReferenceID("colours", colours.GetID())
