@@ -1,9 +1,12 @@
 """A finding from one click: the region of the difference around it. Needs no torch."""
 
+from functools import cache
+
 import numpy as np
 from scipy import ndimage
 
 from PathRegLib.change.findings import BRIGHTER, DARKER, Kind
+from PathRegLib.change.regions import within
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Box
 from PathRegLib.geometry.image import Image
@@ -13,8 +16,9 @@ _UNITS_ACROSS = 230  # of the longest axis, so that a unit is about 1 mm for a h
 _DENOISING_UNITS = 0.7
 _AIM_UNITS = 1.5  # a click may miss a small lesion's centre by this much
 _REACH_UNITS = (12, 25, 50)  # most regions fit the first, which is quick
-_LEVELS = (0.5, 0.65, 0.8)  # of the peak; the higher ones stop a leak
-_LEAST_PEAK = 1.5  # in standard deviations of the difference
+_LEVELS = (0.5, 0.6, 0.7, 0.8)  # of the peak; the higher ones stop a leak
+_LEAST_PEAK = 1.2  # in standard deviations of the difference
+_LEAST_WIDE_LEVEL = 2.5  # likewise; a lower outline that runs far has leaked into the noise
 
 
 def grow_region(difference: Image, index: np.ndarray) -> tuple[Kind, Box, np.ndarray]:
@@ -22,21 +26,24 @@ def grow_region(difference: Image, index: np.ndarray) -> tuple[Kind, Box, np.nda
     grid = difference.grid
     unit_mm = max(grid.extent.max() / _UNITS_ACROSS, 0.5 * grid.spacing[grid.spanned_axes].min())
     clicked = tuple(slice(position, position + 1) for position in index.tolist())
-    aim = (_AIM_UNITS * unit_mm / grid.spacing + 0.3).astype(int)
-    noise = _noise(difference.array)
-    for reach in _REACH_UNITS:
+
+    @cache
+    def surroundings(reach: int) -> tuple[Box, np.ndarray, np.ndarray]:
         box = widened_box(clicked, reach_in_voxels(grid, reach * unit_mm) + 1, grid.shape)
         smooth = ndimage.gaussian_filter(difference.array[box], _DENOISING_UNITS * unit_mm / grid.spacing, truncate=2.5)
-        here = index - [part.start for part in box]
-        sign = 1 if smooth[tuple(here)] > 0 else -1
-        smooth *= sign
-        near = widened_box(tuple(slice(position, position + 1) for position in here.tolist()), aim, smooth.shape)
-        peak = tuple(np.add(np.unravel_index(smooth[near].argmax(), smooth[near].shape), [part.start for part in near]))
-        if smooth[peak] <= _LEAST_PEAK * noise:
-            break
-        for level in _LEVELS if reach == _REACH_UNITS[-1] else _LEVELS[:1]:
-            labels, _ = ndimage.label(smooth > level * smooth[peak])
-            region = labels == labels[peak]
+        return box, smooth, np.array([part.start for part in box])
+
+    box, smooth, corner = surroundings(_REACH_UNITS[0])
+    sign = 1 if smooth[tuple(index - corner)] > 0 else -1
+    aim = widened_box(clicked, (_AIM_UNITS * unit_mm / grid.spacing + 0.3).astype(int), grid.shape)
+    near = sign * smooth[within(box, aim)]
+    peak = np.add(np.unravel_index(near.argmax(), near.shape), [part.start for part in aim])
+    height, noise = near.max(), _noise(difference.array)
+    for level in _LEVELS if height > _LEAST_PEAK * noise else ():
+        for reach in _REACH_UNITS if level * height >= _LEAST_WIDE_LEVEL * noise else _REACH_UNITS[:1]:
+            box, smooth, corner = surroundings(reach)
+            labels, _ = ndimage.label(sign * smooth > level * height)
+            region = labels == labels[tuple(peak - corner)]
             if not _leaks(region, box, grid.shape):
                 return BRIGHTER if sign > 0 else DARKER, box, region
     raise InputError("No bounded change stands out at that point; click its centre, or draw it in Segment Editor.")

@@ -19,14 +19,14 @@ def covered(findings: Iterable[Finding], box: Box) -> np.ndarray:
     mask = np.zeros([part.stop - part.start for part in box], bool)
     for finding in findings:
         if shared := _shared(box, finding.box):
-            mask[_within(box, shared)] |= finding.mask[_within(finding.box, shared)]
+            mask[within(box, shared)] |= finding.mask[within(finding.box, shared)]
     return mask
 
 
 def overlap(finding: Finding, box: Box, mask: np.ndarray) -> int:
     """How many of the finding's voxels lie in a mask of this box."""
     shared = _shared(box, finding.box)
-    return int((mask[_within(box, shared)] & finding.mask[_within(finding.box, shared)]).sum()) if shared else 0
+    return int((mask[within(box, shared)] & finding.mask[within(finding.box, shared)]).sum()) if shared else 0
 
 
 def holds(finding: Finding, index: Iterable[int]) -> bool:
@@ -47,5 +47,6 @@ def _shared(first: Box, second: Box) -> Box:
     return box if all(part.start < part.stop for part in box) else ()
 
 
-def _within(outer: Box, inner: Box) -> Box:
+def within(outer: Box, inner: Box) -> Box:
+    """The inner box in the outer one's indices."""
     return tuple(slice(b.start - a.start, b.stop - a.start) for a, b in zip(outer, inner, strict=True))

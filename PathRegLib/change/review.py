@@ -18,6 +18,7 @@ from PathRegLib.geometry.image import Image, bounding_box
 from PathRegLib.geometry.morphology import connected_parts, local_maximum, nested_box
 
 _NEIGHBOURS = np.ones(3, int)
+_LEAST_STEP = 0.005  # of evidence
 
 
 class Review:
@@ -121,9 +122,8 @@ class Review:
         if not claimed.any():
             yield region
             return
-        for part, mask in connected_parts(region.mask & ~claimed):
-            if mask.sum() > claimed.sum():
-                yield self._measured(region.kind, nested_box(region.box, part), mask, 0, "")
+        for part, mask in _beyond_halo(region.mask, claimed, self.evidence.array[region.box]):
+            yield self._measured(region.kind, nested_box(region.box, part), mask, 0, "")
 
     def _measured(self, kind: Kind, box: Box, mask: np.ndarray, number: int, decision: Decision) -> Finding:
         tight = bounding_box(mask)
@@ -139,3 +139,17 @@ class Review:
     def _exchange(self, old: list[Finding], new: Iterable[Finding]) -> None:
         remaining = [finding for finding in self.state.findings if finding not in old]
         self.state = replace(self.state, findings=by_confidence([*remaining, *new]))
+
+
+def _beyond_halo(region: np.ndarray, claimed: np.ndarray, evidence: np.ndarray) -> Iterator[tuple[Box, np.ndarray]]:
+    """A neighbour that a higher threshold lists by itself must not vanish in the halo that joins it."""
+    rest, free, weight = region.copy(), region & ~claimed, np.count_nonzero(claimed)
+    for box, mask in connected_parts(free) if np.count_nonzero(free) > weight else ():
+        if mask.sum() > weight:
+            rest[box] &= ~mask
+            yield box, mask
+    halo = rest & ~claimed
+    if halo.any():
+        for box, mask in connected_parts(rest & (evidence > evidence[halo].min() + _LEAST_STEP)):
+            for inner, part in _beyond_halo(mask, claimed[box] & mask, evidence[box]):
+                yield nested_box(box, inner), part

@@ -62,6 +62,23 @@ def test_decided_findings_stay_as_they_were_without_a_halo(threshold):
     assert not labels_of(review)[HALO].any()
 
 
+def test_a_finding_does_not_vanish_in_the_halo_of_a_rejected_neighbour():
+    review = new_review()
+    review.evidence.array[4:7, 19:22, 12:15], review.difference.array[4:7, 19:22, 12:15] = 0.7, 20
+    review = Review(review.evidence, review.difference, review.state)
+    review.decide(1, accepted=False)
+    for threshold in (0.5, 0.1):
+        review.recut(threshold)
+        assert summary(review)[:2] == [(1, "rejected", 256), (3, "", 27)]
+
+
+def test_a_click_on_a_faint_spot_does_not_run_along_a_fainter_streak():
+    review = new_review()
+    review.difference.array[16:19, 27:30, 5:55] = 2.2
+    review.difference.array[16:19, 26:31, 28:33] = 3.2
+    assert review.add(GRID.to_points((17, 28, 30))).diameter_mm < 10
+
+
 def test_a_click_grows_the_change_under_it():
     review = new_review()
     added = review.add(GRID.cropped(MISSED).centre)
@@ -80,6 +97,7 @@ def test_a_click_on_a_rejected_finding_brings_it_back():
 @pytest.mark.parametrize(("index", "reason"), [((17, 50, 20), "stands out"), ((17, 90, 20), "outside")])
 def test_a_click_on_nothing_is_refused(index, reason):
     review = new_review()
+    review.difference.array[16:19, 47:54, 17:24] *= 0.5  # no chance peak of the noise
     with pytest.raises(InputError, match=reason):
         review.add(GRID.to_points(index))
     assert len(review.state.findings) == 2
