@@ -159,3 +159,11 @@ def test_a_moved_result_volume_is_not_exported_in_the_wrong_place(desktop, tmp_p
     review.data("jacobian").SetOrigin(1, 2, 3)
     with pytest.raises(InputError, match="Jacobian 1” has been moved"):
         review.export(tmp_path / "out")
+
+
+def test_a_refused_decision_is_not_half_made(desktop):
+    review = add_review()
+    review.data("appearance").SetOrigin(1, 2, 3)
+    with pytest.raises(InputError, match="has been moved"):
+        review.reject(1)
+    assert review.totals["all"].count == 2

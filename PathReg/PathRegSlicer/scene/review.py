@@ -74,7 +74,7 @@ class SceneReview:
         self.stored.comparison().save(folder)
 
     def take_edits(self) -> bool:
-        """Whether the findings changed. The segments are not rewritten, which would clear the editor's undo list."""
+        """Whether the findings changed. The segments are not rewritten, so that the editor's Undo stays of use."""
         elsewhere = self.node.GetParameter("review") != self._stored_text
         if elsewhere:  # another logic object has worked on this review
             self._review = Review(self._review.evidence, self._review.difference, self.stored.state)
@@ -90,6 +90,7 @@ class SceneReview:
 
     @contextmanager
     def _changing(self) -> Iterator[Review]:
+        self.stored.image("appearance")  # refuses a moved volume while nothing has changed yet
         before = self.state
         yield self._review
         self._segments.write(self._review.state.findings)
