@@ -38,6 +38,7 @@ class Job:
         _remove_leftovers()
         self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=slicer.app.temporaryPath))
         self.identifiers: dict[str, str] = {}
+        self.scans: tuple[slicer.vtkMRMLNode, ...] = ()
         self._names: dict[str, str] = {}
         (self.folder / worker.ALIVE).touch()
         with (self.folder / _LOG).open("wb") as log:

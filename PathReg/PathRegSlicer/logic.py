@@ -28,7 +28,7 @@ class Logic:
         try:
             while not job.finished:
                 time.sleep(0.02)
-            return self.add(job.result())
+            return self.finish(job)
         finally:
             job.close()
 
@@ -63,9 +63,17 @@ class Logic:
         except BaseException:
             job.close()
             raise
+        job.scans = baseline, followup
         if identifiers:
             job.identifiers = identifiers_of(identity_of(baseline), identity_of(followup))
         return job
+
+    def finish(self, job: Job) -> "SceneReview":
+        """Add a finished job's comparison to the scene."""
+        review = self.add(job.result())
+        for scan in filter(slicer.mrmlScene.IsNodePresent, job.scans):
+            review.node.AddNodeReferenceID("scans", scan.GetID())
+        return review
 
     def open_folder(self, folder: str | os.PathLike[str]) -> "SceneReview":
         """Add a result folder of `pathreg compare`, or an exported review, to the scene."""

@@ -1,4 +1,4 @@
-"""Stands in for the Segment Editor module: its two selectors, and what choosing a source volume does to the views."""
+"""Stands in for the Segment Editor module: its selectors, its undo history, and what it does to the views."""
 
 from types import SimpleNamespace
 
@@ -12,12 +12,27 @@ class _Editor(QtCore.QObject):
     def __init__(self):
         super().__init__()
         self._segmentation = self._source = None
+        self._history = slicer.vtkSegmentationHistory()
+
+    def _enable_undo(self, enabled):
+        if enabled:
+            self._history.RemoveAllStates()
+
+    undoEnabled = QtCore.Property(bool, lambda self: True, _enable_undo)
+
+    def saveStateForUndo(self):
+        self._history.SaveState()
+
+    def undo(self):
+        if self._history.IsRestorePreviousStateAvailable():
+            self._history.RestorePreviousState()
 
     def segmentationNode(self):
         return self._segmentation
 
     def setSegmentationNode(self, node):
         self._segmentation = node
+        self._history.SetSegmentation(node and node.GetSegmentation())
 
     def sourceVolumeNode(self):
         return self._source
@@ -40,4 +55,10 @@ class _Editor(QtCore.QObject):
 def make_module():
     widget = SimpleNamespace(editor=wrap(_Editor()))
     panel = slicer.qSlicerScriptedLoadableModuleWidget(widget)
-    return SimpleNamespace(name="SegmentEditor", widgetRepresentation=lambda: panel)
+    vars(slicer.modules).pop("SegmentEditorWidget", None)
+
+    def open_panel():
+        slicer.modules.SegmentEditorWidget = widget
+        return panel
+
+    return SimpleNamespace(name="SegmentEditor", widgetRepresentation=open_panel)

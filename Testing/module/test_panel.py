@@ -155,6 +155,20 @@ def test_edits_in_segment_editor_are_listed_on_return_and_keys_rest_meanwhile(de
     assert sorted(rows(reviewing, 4)) == ["edited", "undecided"]
 
 
+@pytest.mark.parametrize(("keys", "expected"), [("", ["", "edited"]), ("X", ["rejected", "rejected"])])
+def test_undo_in_segment_editor_reaches_back_to_the_last_decision_only(desktop, reviewing, keys, expected):
+    review = reviewing.views.review
+    reviewing.findings.edit.click()
+    editor = slicer.util.getModuleWidget("SegmentEditor").editor
+    editor.saveStateForUndo()
+    paint(review, "darker", segment(review, "rejected"))
+    slicer.util.selectModule("PathReg")
+    for key in keys:
+        desktop.press(key)
+    editor.undo()
+    assert [finding.decision for finding in review.findings] == expected
+
+
 def test_flicker_alternates_and_ends_on_the_baseline(desktop, reviewing):
     layers = slicer.app.applicationLogic().GetSliceLogicByLayoutName(BASELINE_VIEW).GetSliceCompositeNode()
     reviewing.display.flicker.click()
@@ -185,6 +199,36 @@ def test_switching_between_comparisons_shows_each_ones_decisions(desktop, review
     assert rows(reviewing, 4) == ["undecided", "undecided"]
     reviewing.reviews.selector.currentIndex = 0
     assert rows(reviewing, 4) == ["rejected", "undecided"]
+
+
+def test_after_importing_a_scene_the_list_and_the_views_show_one_review(desktop, reviewing, tmp_path):
+    desktop.press("X")
+    desktop.save_bundle(tmp_path / "scene.mrb")
+    reviewing.views.review.accept(1)
+    desktop.scene.ReadFromMRB(str(tmp_path / "scene.mrb"), False)
+    desktop.wait_until(lambda: reviewing.views)
+    layers = slicer.app.applicationLogic().GetSliceLogicByLayoutName(FOLLOWUP_VIEW).GetSliceCompositeNode()
+    assert layers.GetBackgroundVolumeID() == reviewing.views.review.data("followup").GetID()
+    assert rows(reviewing, 4)[0] == "rejected"
+    assert [
+        (review.findings[0].decision, review.data("segmentation").GetDisplayVisibility())
+        for review in reviewing.logic.reviews()
+    ] == [("accepted", 0), ("rejected", 1)]
+
+
+def test_a_result_names_its_scans_and_is_not_covered_by_the_region_box(desktop, panel):
+    baseline, _ = choose(panel, add_pair())
+    box = desktop.scene.AddNewNodeByClass("vtkMRMLMarkupsROINode")
+    box.CreateDefaultDisplayNodes()
+    box.SetCenter(DARK_RAS)
+    box.SetSize(400, 400, 400)
+    panel.choices.nodes["region"].setCurrentNode(box)
+    panel.running.compare.click()
+    desktop.wait_until(lambda: panel.running.job is None)
+    assert not box.GetDisplayVisibility() and "Only the inside" in panel.reviews.verdict.text
+    assert panel.reviews.selector.currentText == "Comparison 1: Earlier → Later"
+    desktop.scene.RemoveNode(baseline)
+    desktop.wait_until(lambda: panel.reviews.selector.currentText == "Comparison 1")
 
 
 def test_deleting_a_reviews_nodes_empties_the_panel_and_leaves_nothing_hidden(desktop, reviewing):

@@ -88,6 +88,13 @@ class Findings:
             with widgets.silenced(self.sensitivity):
                 self.sensitivity.value = round(100 * (1 - self._views.review.state.threshold))
 
+    def _rewritten(self) -> None:
+        """Undo in Segment Editor would bring back segments from before this, and rejected findings as accepted."""
+        module = getattr(slicer.modules, "SegmentEditorWidget", None)  # absent until it is first opened
+        if module and self._views and module.editor.segmentationNode() is self._views.review.data("segmentation"):
+            module.editor.undoEnabled = True  # this empties its history
+        self._refresh()
+
     def _follow_edits(self) -> None:
         """Edits can also come from the console or the Data module, while this panel is open."""
         if self._views is not None and self._views.review.take_edits():
@@ -106,13 +113,13 @@ class Findings:
     def _decide(self, accepted: bool) -> None:
         if self._views is not None and self.list.current is not None:
             (self._views.review.accept if accepted else self._views.review.reject)(self.list.current)
-            self._refresh()
+            self._rewritten()
             self._step(1)
 
     def _recut(self) -> None:
         if self._views is not None:
             self._views.review.set_threshold((100 - self.sensitivity.value) / 100)
-            self._refresh()
+            self._rewritten()
 
     def _pick(self) -> None:
         if self._picker is not None:
@@ -124,7 +131,7 @@ class Findings:
         self._stop_picking()
         if self._views is not None and point is not None:
             finding = self._views.review.add_finding(point)
-            self._refresh()
+            self._rewritten()
             self.go_to(finding.id)
 
     def _stop_picking(self) -> None:

@@ -111,6 +111,8 @@ class Panel:
         self._show(None)
 
     def _scene_replaced(self) -> None:
+        """An imported scene brings its own views, which may show another review than the list does."""
+        self._show(None)
         self.choices.restore()
         self._settle.start(0)
 

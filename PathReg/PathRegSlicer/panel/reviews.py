@@ -12,7 +12,7 @@ from slicer.i18n import tr as _
 from PathRegSlicer.logic import Logic
 from PathRegSlicer.panel import widgets
 from PathRegSlicer.requirements import ensure_report_writer
-from PathRegSlicer.scene.roles import review_nodes
+from PathRegSlicer.scene.roles import review_nodes, review_title
 
 if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
@@ -41,14 +41,17 @@ class Reviews:
         with widgets.silenced(self.selector):
             self.selector.clear()
             for node in review_nodes():
-                self.selector.addItem(node.GetName(), node.GetID())
+                self.selector.addItem(review_title(node), node.GetID())
             self.selector.currentIndex = -1 if review is None else self.selector.findData(review.node.GetID())
         self.export.enabled = self.verdict.visible = review is not None
         if review is not None:
             quality = review.stored.quality
             verdicts = {"good": _("good"), "doubtful": _("doubtful"), "failed": _("failed")}
             headline = _("Alignment: {verdict}.").format(verdict=verdicts[quality.verdict])
-            self.verdict.text = " ".join([headline, quality.summary, *review.stored.run.notes])
+            sentences = [headline, quality.summary, *review.stored.run.notes]
+            if review.stored.run.settings.get("followup_mask"):  # the views show the whole scan regardless
+                sentences.append(_("Only the inside of the mask or region box was searched."))
+            self.verdict.text = " ".join(sentences)
             self.verdict.styleSheet = (
                 f"QLabel {{ border: 2px solid {_VERDICT_COLOURS[quality.verdict]}; padding: 3px }}"
             )

@@ -31,6 +31,7 @@ class Running:
         self._logic, self._arguments, self._done = logic, arguments, done
         self.job: Job | None = None
         self._starting = False
+        self._masks: list[slicer.vtkMRMLNode] = []
         self.compare = widgets.button(_("Compare"), _("Align the two scans and find what changed."), self._start)
         self.compare.minimumHeight = 36
         self.bar = qt.QProgressBar()
@@ -73,6 +74,7 @@ class Running:
                 if not slicer.util.confirmYesNoDisplay(question, windowTitle="PathReg"):
                     return
                 arguments[doubt.option] = True
+        self._masks = [arguments[name] for name in ("baseline_mask", "followup_mask", "region") if arguments[name]]
         self._refresh(_("Starting"))
         self._timer.start()
 
@@ -87,9 +89,12 @@ class Running:
         self._timer.stop()
         try:
             with widgets.waiting():
-                review = self._logic.add(self.job.result())
+                review = self._logic.finish(self.job)
         finally:
             self.stop()
+        for mask in self._masks:
+            if not mask.IsA("vtkMRMLVolumeNode"):  # segments and boxes tint every view, and would pass for findings
+                mask.SetDisplayVisibility(False)
         self._done(review)
 
     def _cancel(self) -> None:

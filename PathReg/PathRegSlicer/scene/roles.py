@@ -15,6 +15,12 @@ def review_nodes() -> list[slicer.vtkMRMLScriptedModuleNode]:
     return [node for node in nodes if node.GetAttribute(MARK) and all(map(node.GetNodeReference, ROLES))]
 
 
+def review_title(node: slicer.vtkMRMLScriptedModuleNode) -> str:
+    """With the scans' names while they are in the scene. No copy is kept, since a name may be a patient's."""
+    scans = [node.GetNthNodeReference("scans", index) for index in range(2)]
+    return f"{node.GetName()}: {scans[0].GetName()} → {scans[1].GetName()}" if all(scans) else node.GetName()
+
+
 def remove_abandoned_reviews() -> None:
     """Deleting a review's folder leaves its hidden nodes, which may hold patient details."""
     for node in slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode"):
