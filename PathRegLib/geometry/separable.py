@@ -10,6 +10,7 @@ from PathRegLib.geometry.grid import Grid
 
 _BAND_COLUMNS = 40  # wide enough for BLAS to run well, narrow enough to skip most of a filter's zeros
 _DENSE_BELOW = 72
+_MOST_STENCIL_REACH = 2
 
 
 class AxisMatrix:
@@ -46,11 +47,39 @@ class AxisMatrix:
         return result.view(*before, self.rows, *after)
 
 
+class AxisStencil:
+    """A square matrix with few diagonals. Adding shifted copies is about three times quicker than the product."""
+
+    def __init__(self, matrix: np.ndarray, reach: int, device: torch.device) -> None:
+        self.rows = self.columns = len(matrix)
+        self.diagonals = {
+            offset: torch.tensor(np.diagonal(matrix, offset), dtype=torch.float32, device=device)
+            for offset in range(-reach, reach + 1)
+        }
+
+    def apply(self, volume: torch.Tensor, axis: int) -> torch.Tensor:
+        along = (-1, *[1] * (2 - axis))
+        result = volume * self.diagonals[0].view(along)
+        for offset, weights in self.diagonals.items():
+            if offset:
+                source = volume.narrow(axis - 3, max(offset, 0), len(weights))
+                result.narrow(axis - 3, max(-offset, 0), len(weights)).addcmul_(source, weights.view(along))
+        return result
+
+
+def _axis_map(matrix: np.ndarray, device: torch.device) -> AxisMatrix | AxisStencil:
+    if len(matrix) == len(matrix.T) >= _DENSE_BELOW:
+        reach = int(np.abs(np.subtract(*np.nonzero(matrix))).max(initial=0))
+        if 0 < reach <= _MOST_STENCIL_REACH:
+            return AxisStencil(matrix, reach, device)
+    return AxisMatrix(matrix, device)
+
+
 class Separable:
     """A linear map of volumes (..., slices, rows, columns), given as one matrix an axis."""
 
     def __init__(self, matrices: Sequence[np.ndarray], device: torch.device) -> None:
-        self.axes = [AxisMatrix(matrix, device) for matrix in matrices]
+        self.axes = [_axis_map(matrix, device) for matrix in matrices]
         # Shrinking first and growing last keeps the intermediate volumes small.
         self.order = sorted(range(3), key=lambda axis: self.axes[axis].rows / self.axes[axis].columns)
 
@@ -65,7 +94,7 @@ def _averaging_matrix(positions: np.ndarray, count: int, sigma: float) -> np.nda
     """Gaussian weights around each position; below half a voxel they blend into linear interpolation."""
     offsets = np.abs(np.clip(positions, 0, count - 1)[:, None] - np.arange(count))
     width = max(sigma, 0.5)
-    gaussian = np.exp(-0.5 * (offsets / width) ** 2) * (offsets < 3 * width + 0.01)
+    gaussian = np.exp(-0.5 * (offsets / width) ** 2, where=offsets < 3 * width + 0.01, out=np.zeros_like(offsets))
     share = min(sigma / 0.5, 1) ** 2
     linear = np.clip(1 - offsets.round(9), 0, None)
     return share * gaussian / gaussian.sum(axis=1, keepdims=True) + (1 - share) * linear

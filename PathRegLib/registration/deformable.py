@@ -19,6 +19,7 @@ from PathRegLib.similarity.anatomy import Anatomy
 from PathRegLib.similarity.harmonisation import flatness, harmonise
 
 _SMOOTHING_VOXELS = 0.42
+_CUT_DISTRUST = 30.0  # with more, a plain object on a zero background would lose its outline's guidance
 _RIM_VOXELS = 0.1  # further out, values are extrapolated and would drag the edge of the field of view
 _SLICE_EMPHASIS = 2.0  # one slice holds fewer voxels a knot
 
@@ -46,6 +47,10 @@ class _Search:
         self.field = torch.zeros(3, *self.knots.shape, device=self.device)
         self.guard = FoldGuard(self.knots, self.device)
         self.mask: Volume | None = None
+        self.fills = [
+            None if scan.zero_fill is None else scan.volume.with_values(scan.zero_fill.float()).coarsened(2 * unit_mm)
+            for scan in (fixed, moving)
+        ]
 
     @property
     def spline(self) -> SplineField:
@@ -57,10 +62,18 @@ class _Search:
         spacing = grid.voxel_size ** (1 / len(grid.spanned_axes)) / self.unit_mm
         return float(np.interp(spacing, spacings, emphases)) * (_SLICE_EMPHASIS if grid.is_2d else 1)
 
+    def _uncut(self, grid: Grid, spacing: float, warper: Warper) -> torch.Tensor | float:
+        """Low beside zero fill: two skull strippings end at different places, and that is no growth."""
+        fixed, moving = (fill and fill.smoothed(spacing) for fill in self.fills)
+        near = [fixed and fixed.resized(grid), moving and warper(moving, Transform(self.pose, self.spline))]
+        share = sum(part.values.nan_to_num(0) for part in near if part)
+        return 1 / (1 + _CUT_DISTRUST * share)
+
     def refine(self, level: Level, progress: Progress) -> None:
         spacing, knot_step = level.spacing * self.unit_mm, self.settings.knot_spacing
         fixed, moving = (
-            scan.volume.coarsened(spacing).smoothed(_SMOOTHING_VOXELS * spacing) for scan in (self.fixed, self.moving)
+            scan.level(spacing, self.unit_mm).smoothed(_SMOOTHING_VOXELS * spacing)
+            for scan in (self.fixed, self.moving)
         )
         grid, body = fixed.grid, self.fixed.body.resized(fixed.grid)
         warper = Warper(self.knots, grid, self.device)
@@ -74,7 +87,7 @@ class _Search:
         target = fixed.values / harmonisation.gain(grid)
         moving, warped = (scan.with_values(harmonisation.recontrast(scan.values)) for scan in (moving, warped))
 
-        emphasis = self._emphasis(grid)
+        emphasis, uncut = self._emphasis(grid), self._uncut(grid, spacing, warper)
         for iteration in range(level.iterations):
             progress.report(iteration / level.iterations, "Aligning the tissue")
             if iteration:
@@ -82,6 +95,6 @@ class _Search:
             # The mask waits for the first step: before it, misalignment cannot be told from disease.
             if level.masking and self.mask is not None:
                 mask = masking.mask(target, warped.values)
-            step = solver.step(self.field, metric(target, warped.values, 1 - mask), mask, emphasis)
+            step = solver.step(self.field, metric(target, warped.values, (1 - mask).mul_(uncut)), mask, emphasis)
             self.field = self.guard.advance(self.field / knot_step, step / knot_step) * knot_step
             self.mask = Volume(mask, grid)

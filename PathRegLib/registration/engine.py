@@ -18,7 +18,7 @@ def align(pair: Pair, settings: EngineSettings, progress: Progress) -> Transform
     affine = pair.is_stretched or not rigid  # stretching turns a rotation into a shear
     progress.report(0, "Finding the position")
     # A mask may leave too little to find the way by, so the search starts on the whole scans.
-    whole = pair.whole_fixed.volume, pair.whole_moving.volume
+    whole = pair.whole_fixed.level(2 * unit_mm, unit_mm), pair.whole_moving.level(2 * unit_mm, unit_mm)
     pose = refine_pose(*whole, find_pose(*whole, unit_mm, progress.part(0, 0.15)), 4 * unit_mm, affine)
     if pair.is_masked:
         pose = refine_pose(pair.fixed.volume, pair.moving.volume, pose, 4 * unit_mm, affine=False)

@@ -1,6 +1,7 @@
 """A scan made ready for comparison: where its anatomy is, how large, and how bright."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -26,6 +27,7 @@ class Anatomy:
     body: Volume
     background: float
     brightness: float
+    _levels: dict[float, Volume] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, scan: Volume) -> "Anatomy":
@@ -42,18 +44,31 @@ class Anatomy:
         volume = Volume((scan.values[box] - background).div_(brightness), scan.grid.cropped(box))
         return cls(volume, coarse.with_values(enclosed(bright).float()), background, brightness)
 
+    def level(self, spacing_mm: float, unit_mm: float) -> Volume:
+        """With voxels of about this size. Coarse levels derive from one of 2 units, so the scan is read only once."""
+        shared_mm = 2 * unit_mm
+        if spacing_mm < shared_mm:
+            return self.volume.coarsened(spacing_mm)
+        if shared_mm not in self._levels:
+            self._levels[shared_mm] = self.volume.coarsened(shared_mm)
+        return self._levels[shared_mm].coarsened(spacing_mm)
+
     def restricted(self, mask: Image) -> "Anatomy":
         """With no data outside a mask, which may lie on any grid."""
         inside = warp(Volume.from_image(mask, self.volume.device), Transform(), self.volume.grid).values >= 0.5
         return replace(self, volume=self.volume.with_values(self.volume.values.where(inside, torch.nan)))
 
-    def without_zero_fill(self) -> Volume:
-        """With no data in the exact zeros that resampling or skull stripping leaves around a scan."""
+    @cached_property
+    def zero_fill(self) -> torch.Tensor | None:
+        """The exact zeros that resampling or skull stripping leaves around a scan, if there are any."""
         values = self.volume.values
         zero = (values.new_zeros(1) - self.background).div_(self.brightness)
-        if (subsample(values) == zero).float().mean() < 0.002:
+        return None if (subsample(values) == zero).float().mean() < 0.002 else ~enclosed(values != zero)
+
+    def without_zero_fill(self) -> Volume:
+        if self.zero_fill is None:
             return self.volume
-        return self.volume.with_values(values.where(enclosed(values != zero), torch.nan))
+        return self.volume.with_values(self.volume.values.masked_fill(self.zero_fill, torch.nan))
 
     @property
     def unit_mm(self) -> float:

@@ -38,3 +38,13 @@ def test_the_gradient_of_a_ramp_is_its_slope_along_each_axis(name):
     found = gradient(volume((points_of(grid) - grid.centre) @ slope, grid).values, grid)
     wanted = slope @ grid.direction * (np.array(grid.shape) > 1)
     assert_allclose(np.stack(found, axis=-1) - wanted, 0, atol=1e-4)
+
+
+@given(st.integers(0, 2), st.integers(1, 3), st.sampled_from([(), (2,)]))
+def test_a_narrow_filter_acts_like_its_matrix(axis, reach, batch):
+    random = np.random.default_rng(0)
+    matrices = [np.eye(3)] * 3
+    matrices[axis] = np.triu(np.tril(random.normal(size=(80, 80)), reach), 1 - reach)
+    values = random.normal(size=(*batch, *map(len, matrices)))
+    wanted = np.einsum("ai,bj,ck,...ijk->...abc", *matrices, values, optimize=True)
+    assert_allclose(Separable(matrices, CPU)(torch.tensor(values).float()), wanted, atol=1e-4)

@@ -167,3 +167,12 @@ def test_a_refused_decision_is_not_half_made(desktop):
     with pytest.raises(InputError, match="has been moved"):
         review.reject(1)
     assert review.totals["all"].count == 2
+
+
+def test_findings_survive_being_turned_into_surfaces(desktop):
+    review = add_review()
+    size = review.totals["all"].size
+    review.data("segmentation").CreateClosedSurfaceRepresentation()
+    review.data("segmentation").SetSourceRepresentationToClosedSurface()
+    review.data("segmentation").RemoveBinaryLabelmapRepresentation()
+    assert (review.totals["all"].count, review.totals["all"].size) == (2, pytest.approx(size, rel=0.1))

@@ -22,6 +22,7 @@ from Testing.made_pairs import (
     assert_finds_the_lesions,
     cropped_followup,
     dice,
+    error_in_voxels,
     head_comparison,
     head_pair,
     moved,
@@ -183,3 +184,11 @@ def test_a_mask_that_a_lesion_nearly_fills_is_not_taken_for_another_patient():
     near = np.linalg.norm(voxel_points(HEAD) - HEAD.centre - LESION_OFFSETS[0], axis=-1) < 30
     result = compare(*scans(head_pair()), followup_mask=Image(near, HEAD).to_sitk())
     assert dice(result.segments.array == 1, head_pair().lesions == 1) > 0.85
+
+
+def test_two_skull_strippings_that_end_at_different_places_do_not_bend_the_brain():
+    still = head_pair(lesions=False, warp_rms_mm=0, degrees=0, shift_mm=0)
+    depth = ndimage.distance_transform_edt(ndimage.binary_fill_holes(still.baseline.array > 60), HEAD.spacing)
+    pair = with_arrays(still, lambda array: array * (depth > 14), lambda array: array * (depth > 12))
+    result = compare(*scans(pair))
+    assert result.findings == () and error_in_voxels(result.transform, pair) < 0.15

@@ -49,6 +49,9 @@ class Segments:
 
     def read(self) -> np.ndarray:
         """Each kind's label on the result's grid, whatever geometry the segments now have."""
+        if self.node.GetSegmentation().GetSourceRepresentationName() != _LABELMAP:  # or all would read as erased
+            self.node.CreateBinaryLabelmapRepresentation()
+            self.node.SetSourceRepresentationToBinaryLabelmap()
         labels = np.zeros(self.grid.shape, np.uint8)
         reference = slicer.vtkOrientedImageData()
         reference.SetImageToWorldMatrix(ijk_to_ras(self.grid))
