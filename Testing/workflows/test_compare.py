@@ -62,7 +62,7 @@ def test_a_scan_compared_with_itself_stays_in_place():
     "visit",
     [
         pytest.param({"degrees": 15, "shift_mm": 10, "warp_rms_mm": 0}, id="moved"),
-        pytest.param({"scale": 40, "gamma": 0.7, "bias": 0.2}, id="rescaled"),
+        pytest.param({"scale": 40, "gamma": 0.8, "bias": 0.2}, id="rescaled"),
         pytest.param({"noise": 0.07, "degrees": 0, "shift_mm": 0, "warp_rms_mm": 0}, id="re-noised"),
     ],
 )

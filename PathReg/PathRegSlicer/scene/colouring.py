@@ -62,9 +62,7 @@ def _add_colours(review: slicer.vtkMRMLScriptedModuleNode, words: Callable[[int]
     colours.GetLookupTable().SetTableRange(0, 2 * _STEPS)
     colours.SetColor(_STEPS, _("no change"), 0, 0, 0, 0)
     for sign, ends in ((-1, _BELOW), (1, _ABOVE)):
-        for steps, (colour, opacity) in enumerate(
-            zip(np.linspace(*ends, _STEPS), np.linspace(0.4, 1, _STEPS), strict=True), 1
-        ):
-            colours.SetColor(_STEPS + sign * steps, words(sign * steps) + "+" * (steps == _STEPS), *colour, opacity)
+        for steps, colour in enumerate(np.linspace(*ends, _STEPS), 1):
+            colours.SetColor(_STEPS + sign * steps, words(sign * steps) + "+" * (steps == _STEPS), *colour, 1)
     review.AddNodeReferenceID("colours", colours.GetID())
     return colours

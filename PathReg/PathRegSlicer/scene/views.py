@@ -10,7 +10,7 @@ from PathRegSlicer.scene.review import SceneReview
 from PathRegSlicer.scene.roles import review_nodes
 from PathRegSlicer.scene.windows import WindowKeeper
 
-_OVERLAY_OPACITY = 0.7
+_OVERLAY_OPACITY = 0.5
 _GRID_CELLS = 24
 _GRID_COLOUR = (0.2, 0.8, 0.4)
 
