@@ -1,0 +1,1 @@
+"""Neural networks, their files, and running them on scans of any size."""
