@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from PathRegLib.geometry.grid import Box
+from PathRegLib.geometry.image import Image
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -26,7 +27,20 @@ class Kind:
 
 BRIGHTER = Kind("brighter", 1, "Turned brighter", (1.0, 0.55, 0.1))
 DARKER = Kind("darker", 2, "Turned darker", (0.2, 0.7, 1.0))
-KINDS = {kind.name: kind for kind in (BRIGHTER, DARKER)}
+NEW = Kind("new", 3, "New", (1.0, 0.25, 0.25))
+ENLARGING = Kind("enlarging", 4, "Enlarging", (1.0, 0.75, 0.1))
+SHRINKING = Kind("shrinking", 5, "Shrinking", (0.3, 0.85, 0.65))
+RESOLVED = Kind("resolved", 6, "Resolved", (0.3, 0.55, 1.0))
+
+# A result has one of these sets. Each runs from what turned brighter to what turned darker.
+GENERAL_KINDS = (BRIGHTER, DARKER)
+LESION_KINDS = (NEW, ENLARGING, SHRINKING, RESOLVED)
+KINDS = {kind.name: kind for kind in GENERAL_KINDS + LESION_KINDS}
+
+
+def kind_set(kinds: Image | None) -> tuple[Kind, ...]:
+    """The kinds of a result with, or without, an image of them."""
+    return GENERAL_KINDS if kinds is None else LESION_KINDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +60,7 @@ class Finding:
     mask: np.ndarray = field(repr=False)
     region: str = ""
     decision: Decision = ""
+    side: str = ""
 
 
 @dataclass(frozen=True, eq=False)

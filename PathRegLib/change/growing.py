@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from PathRegLib.change.findings import BRIGHTER, DARKER, Kind
+from PathRegLib.change.findings import Kind
 from PathRegLib.change.regions import within
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Box
@@ -21,7 +21,7 @@ _LEAST_PEAK = 1.2  # in standard deviations of the difference
 _LEAST_WIDE_LEVEL = 2.5  # likewise; a lower outline that runs far has leaked into the noise
 
 
-def grow_region(difference: Image, index: np.ndarray) -> tuple[Kind, Box, np.ndarray]:
+def grow_region(difference: Image, index: np.ndarray, kinds: tuple[Kind, ...]) -> tuple[Kind, Box, np.ndarray]:
     """The connected voxels beyond half the peak next to a voxel. InputError if nothing there stands out."""
     grid = difference.grid
     unit_mm = max(grid.extent.max() / _UNITS_ACROSS, 0.5 * grid.spacing[grid.spanned_axes].min())
@@ -45,7 +45,7 @@ def grow_region(difference: Image, index: np.ndarray) -> tuple[Kind, Box, np.nda
             labels, _ = ndimage.label(sign * smooth > level * height)
             region = labels == labels[tuple(peak - corner)]
             if not _leaks(region, box, grid.shape):
-                return BRIGHTER if sign > 0 else DARKER, box, region
+                return kinds[0] if sign > 0 else kinds[-1], box, region
     raise InputError("No bounded change stands out at that point; click its centre, or draw it in Segment Editor.")
 
 

@@ -15,6 +15,9 @@ from PathRegLib.registration.settings import EngineSettings
 
 
 class NonCorrespondenceMethod:
+    def check(self, pair: Pair, names: tuple[str, str]) -> None:
+        """Any scans will do."""
+
     def align(self, pair: Pair, settings: EngineSettings, progress: Progress) -> Transform:
         return engine.align(pair, settings, progress)
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from PathRegLib.change.cutting import Cutter
-from PathRegLib.change.findings import KINDS, Decision, Finding, Kind, ReviewState, by_confidence
+from PathRegLib.change.findings import Decision, Finding, Kind, ReviewState, by_confidence, kind_set
 from PathRegLib.change.growing import grow_region
 from PathRegLib.change.measuring import measure_finding
 from PathRegLib.change.regions import covered, enclosing_box, holds, label_array, overlap
+from PathRegLib.change.zones import located
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Box
 from PathRegLib.geometry.image import Image, bounding_box
@@ -24,9 +25,17 @@ _LEAST_STEP = 0.005  # of evidence
 class Review:
     """A finding with a decision keeps its outline and number whatever the threshold; the others follow it."""
 
-    def __init__(self, evidence: Image, difference: Image, state: ReviewState) -> None:
+    def __init__(
+        self,
+        evidence: Image,
+        difference: Image,
+        state: ReviewState,
+        kinds: Image | None = None,
+        zones: Image | None = None,
+    ) -> None:
         self.evidence, self.difference, self.state = evidence, difference, state
-        self._cutter = Cutter(evidence, difference)
+        self._kind_set, self._zones = kind_set(kinds), zones
+        self._cutter = Cutter(evidence, difference, kinds, zones)
         self._numbers = {self._anchor(finding): finding.id for finding in state.findings if not finding.decision}
         self._unused = itertools.count(max((one.id for one in state.findings + state.redrawn), default=0) + 1)
 
@@ -64,7 +73,7 @@ class Review:
         index = np.floor(grid.to_indices(point_lps) + 0.5).astype(int)
         present = next((finding for finding in self.state.findings if holds(finding, index.tolist())), None)
         if present is None:
-            kind, box, region = grow_region(self.difference, index)
+            kind, box, region = grow_region(self.difference, index, self._kind_set)
             free = region & ~covered(self.state.findings, box)
             present = max(self.state.findings, key=lambda finding: overlap(finding, box, region), default=None)
             if present is None or 2 * free.sum() > region.sum():
@@ -83,7 +92,7 @@ class Review:
         # Paint joins the findings of its kind that it touches.
         reached = {
             kind: differing[box] | local_maximum(differing[box] & (labels[box] == kind.label), _NEIGHBOURS)
-            for kind in KINDS.values()
+            for kind in self._kind_set
         }
         painted = differing[box] & (labels[box] > 0)
         touched = [
@@ -103,7 +112,7 @@ class Review:
         """The largest part of a finding keeps its number."""
         parts = [
             (kind, nested_box(box, part), mask)
-            for kind in KINDS.values()
+            for kind in self._kind_set
             for part, mask in connected_parts(labels == kind.label)
         ]
         unclaimed = {finding.id for finding in sources}
@@ -129,7 +138,8 @@ class Review:
         tight = bounding_box(mask)
         box, mask = nested_box(box, tight), mask[tight]
         confidence = float(self.evidence.array[box][mask].max())
-        return replace(measure_finding(self.evidence.grid, kind, box, mask, confidence, number), decision=decision)
+        finding = measure_finding(self.evidence.grid, kind, box, mask, confidence, number)
+        return located(replace(finding, decision=decision), self._zones)
 
     def _anchor(self, finding: Finding) -> tuple[int, ...]:
         """The first voxel of highest evidence, which stays in a region as the threshold moves."""

@@ -29,7 +29,8 @@ def progress_line() -> Iterator[ProgressCallback | None]:
 
 
 def summary(result: "Comparison | Registration", folder: Path) -> str:
-    from PathRegLib.change.findings import KINDS
+    from PathRegLib.report.totals import stated_totals
+    from PathRegLib.report.volumes import change_text
     from PathRegLib.report.wording import number_text
     from PathRegLib.workflows.layout import REPORT
     from PathRegLib.workflows.results import Comparison
@@ -38,7 +39,12 @@ def summary(result: "Comparison | Registration", folder: Path) -> str:
     if not isinstance(result, Comparison):
         return "\n".join([*lines, f"Results: {folder}"])
     unit = "mm²" if result.followup.grid.is_2d else "mm³"
-    for name, kind in KINDS.items():
-        if (total := result.totals[name]).count:
-            lines.append(f"{kind.title}: {total.count} ({number_text(total.size)} {unit})")
-    return "\n".join([*lines, *([] if result.findings else ["No findings."]), f"Report: {folder / REPORT}"])
+    stated, by_region = stated_totals(result.totals, result.kind_set), result.totals_by_region
+    for kind, total in stated:
+        places = [f"{row[kind.name].count} {region}" for region, row in by_region.items() if row[kind.name].count]
+        size = f" ({number_text(total.size)} {unit})" if total.count else ""
+        lines.append(f"{kind.title}: {total.count}{size}" + (f": {', '.join(places)}" if places else ""))
+    if not stated:
+        lines.append("No findings.")
+    lines += [f"{name.capitalize()}: {change_text(*visits)}" for name, visits in result.volumes.items()]
+    return "\n".join([*lines, f"Report: {folder / REPORT}"])

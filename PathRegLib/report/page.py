@@ -5,12 +5,12 @@ from pathlib import Path
 
 import jinja2
 
-from PathRegLib.change.findings import KINDS, Kind
+from PathRegLib.change.findings import Kind
 from PathRegLib.report import wording
 from PathRegLib.report.closeups import draw_closeup
 from PathRegLib.report.overviews import Overviews, jacobian_legend
 from PathRegLib.report.subject import Subject
-from PathRegLib.report.totals import ALL_KINDS, sum_findings
+from PathRegLib.report.totals import ALL_KINDS
 from PathRegLib.version import VERSION
 
 PICTURED_FINDINGS = 30
@@ -19,7 +19,7 @@ PICTURED_FINDINGS = 30
 def render_report(subject: Subject) -> str:
     """One HTML page that needs no other file, script or connection."""
     grid, overviews = subject.followup.grid, Overviews(subject)
-    totals, pictured = sum_findings(subject.findings), subject.findings[:PICTURED_FINDINGS]
+    totals, pictured = subject.totals, subject.findings[:PICTURED_FINDINGS]
     return _template().render(
         version=VERSION,
         grid=grid,
@@ -36,7 +36,7 @@ def render_report(subject: Subject) -> str:
         findings=subject.findings,
         review=subject.review,
         total=totals[ALL_KINDS],
-        totals_by_kind=[(kind, totals[name]) for name, kind in KINDS.items()],
+        totals_by_kind=[(kind, totals[kind.name]) for kind in subject.kind_set],
         closeups=[draw_closeup(subject, finding, overviews.plane, overviews.window) for finding in pictured],
         checkerboards=overviews.checkerboards(),
         jacobians=overviews.jacobians(),

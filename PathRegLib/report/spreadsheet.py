@@ -9,7 +9,7 @@ from PathRegLib.geometry.grid import Grid
 from PathRegLib.report.totals import size_key
 
 
-def write_spreadsheet(path: Path, findings: Sequence[Finding], grid: Grid, reviewed: bool = False) -> None:
+def write_spreadsheet(path: Path, findings: Sequence[Finding], grid: Grid, reviewed: bool, sided: bool) -> None:
     centre = ["centre_l_mm", "centre_p_mm", "centre_s_mm"]
     with path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
@@ -23,6 +23,7 @@ def write_spreadsheet(path: Path, findings: Sequence[Finding], grid: Grid, revie
                 "confidence",
                 "region",
                 *["decision"] * reviewed,
+                *["side"] * sided,
             ]
         )
         for finding in findings:
@@ -36,6 +37,7 @@ def write_spreadsheet(path: Path, findings: Sequence[Finding], grid: Grid, revie
                     f"{finding.confidence:.4g}",
                     _inert(finding.region),
                     *[finding.decision or "undecided"] * reviewed,
+                    *[_inert(finding.side)] * sided,
                 ]
             )
 

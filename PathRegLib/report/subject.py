@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from PathRegLib.change.findings import Finding, ReviewState
+from PathRegLib.change.findings import Finding, Kind, ReviewState
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
+from PathRegLib.report.totals import Total
+from PathRegLib.report.volumes import Volumes
 
 
 class RunDetails(Protocol):
@@ -28,6 +30,14 @@ class Subject(Protocol):
     def jacobian(self) -> Image: ...
     @property
     def findings(self) -> Sequence[Finding]: ...
+    @property
+    def kind_set(self) -> Sequence[Kind]: ...
+    @property
+    def totals(self) -> Mapping[str, Total]: ...
+    @property
+    def totals_by_region(self) -> Mapping[str, Mapping[str, Total]]: ...
+    @property
+    def volumes(self) -> Volumes: ...
     @property
     def review(self) -> ReviewState | None: ...
     @property

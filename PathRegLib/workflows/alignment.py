@@ -43,12 +43,17 @@ def align_inputs(
     device: torch.device,
     progress: Progress,
     for_comparison: bool,
+    check: Callable[[Pair, tuple[str, str]], None] | None = None,
 ) -> Alignment:
-    """Raises AlignmentError if the verdict is "failed"."""
+    """Raises AlignmentError if the verdict is "failed". `check` may refuse the pair before it is aligned."""
     fixed, moving = inputs
     _check_sizes(fixed, moving)
     started = time.perf_counter()
     pair = Pair.of(fixed.scan.image, moving.scan.image, device, fixed.mask, moving.mask)
+    if check is not None:
+        paused = time.perf_counter()
+        check(pair, (fixed.scan.name, moving.scan.name))
+        started += time.perf_counter() - paused
     transform = aligner(pair, settings, progress.part(0, 0.8))
     seconds = time.perf_counter() - started
 

@@ -80,13 +80,16 @@ def compare(
     worker: Method = resolve_name(entry.location)(*[model] if entry.takes_model else [])
 
     def job(processor: "torch.device", notes: list[str]) -> Comparison:
-        found = align_inputs(inputs, worker.align, recipe.engine, processor, bar.part(0.25, 0.7), for_comparison=True)
+        found = align_inputs(
+            inputs, worker.align, recipe.engine, processor, bar.part(0.25, 0.7), for_comparison=True, check=worker.check
+        )
         changes = worker.detect(found.pair, found.transform, bar.part(0.7, 1))
+        notes += changes.notes
         if found.quality.overlap_fraction < _NEARLY_ALL:
             unseen = 1 - found.quality.overlap_fraction
             where = "not in the baseline" if baseline_mask is None else "outside the baseline's mask"
             notes.append(f"{unseen:.0%} of the follow-up's anatomy is {where}, and was not compared.")
-        cutter = Cutter(changes.evidence, changes.difference)
+        cutter = Cutter(changes.evidence, changes.difference, changes.kinds, changes.zones)
         if point is None:
             findings = cutter.findings()
         else:
@@ -110,8 +113,11 @@ def compare(
             evidence=changes.evidence,
             findings=findings,
             quality=found.quality,
-            run=Run(settings, None, seconds, tuple(notes)),
+            run=Run(settings, changes.model, seconds, tuple(notes)),
             identifiers=identifiers_of(earlier.identity, later.identity) if identifiers else {},
+            kinds=changes.kinds,
+            zones=changes.zones,
+            volumes=changes.volumes,
         )
 
     result = run_on(device, job)

@@ -42,6 +42,7 @@ def _to_record(finding: Finding, grid: Grid) -> dict[str, Any]:
         "centre_lps": [float(position) for position in finding.centre_lps],
         "confidence": float(finding.confidence),
         "region": finding.region,
+        **({"side": finding.side} if finding.side else {}),
         **({"decision": finding.decision} if finding.decision else {}),
         "box": [part.indices(count)[:2] for part, count in zip(finding.box, grid.shape, strict=True)],
         "mask": base64.b64encode(zlib.compress(np.packbits(finding.mask).tobytes())).decode(),
@@ -62,4 +63,5 @@ def _from_record(record: dict[str, Any]) -> Finding:
         mask=np.unpackbits(packed)[: np.prod(shape)].reshape(shape).astype(bool),
         region=record["region"],
         decision=record.get("decision", ""),
+        side=record.get("side", ""),
     )

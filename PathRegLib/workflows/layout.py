@@ -6,7 +6,8 @@ from typing import Literal
 
 from PathRegLib.io.folder import check_folder
 
-FORMAT = 1
+FORMAT = 2  # the latest
+FORMAT_WITHOUT_KINDS = 1  # earlier releases read such a result correctly
 
 Command = Literal["compare", "register"]
 
@@ -23,6 +24,7 @@ IMAGES: dict[Command, dict[str, str]] = {
     "compare": {name: f"{name}.nrrd" for name in ("followup", "baseline_warped", "jacobian", "difference", "evidence")},
     "register": {name: f"{name}.nrrd" for name in ("moving_warped", "jacobian")},
 }
+OPTIONAL_IMAGES = {name: f"{name}.nrrd" for name in ("kinds", "zones")}  # of a comparison
 _OTHER_FILES: dict[Command, list[str]] = {
     "compare": [TRANSFORM, FINDINGS, APPEARANCE, SEGMENTATION, SPREADSHEET, REPORT],
     "register": [TRANSFORM],

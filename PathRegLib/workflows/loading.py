@@ -12,6 +12,7 @@ from PathRegLib.evaluation.quality import Quality
 from PathRegLib.io.manifest import MANIFEST, file_checksum, read_manifest
 from PathRegLib.io.nrrd import read_nrrd
 from PathRegLib.io.transforms import read_transform
+from PathRegLib.report.volumes import parse_volumes
 from PathRegLib.workflows import layout
 from PathRegLib.workflows.findings_file import parse_review, read_findings
 
@@ -32,6 +33,7 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
         }
         parts: dict[str, Any] = {"quality": parse_quality(dict(manifest["quality"]))}
         identifiers = dict(manifest.get("identifiers", {}))
+        volumes = parse_volumes(dict(manifest.get("volumes", {})))
 
     def read(name: str, reader: Callable[[Path], Content]) -> Content:
         with _blaming(folder / name):
@@ -42,7 +44,8 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
     parts["transform"] = read(layout.TRANSFORM, read_transform)
     parts |= {field: read(name, read_nrrd) for field, name in images.items()}
     if command == "compare":
-        parts |= {"findings": read(layout.FINDINGS, read_findings), "identifiers": identifiers}
+        parts |= {"findings": read(layout.FINDINGS, read_findings), "identifiers": identifiers, "volumes": volumes}
+        parts |= {field: read(name, read_nrrd) for field, name in layout.OPTIONAL_IMAGES.items() if name in checksums}
         if layout.REVIEW in checksums:
             parts["review"] = read(layout.REVIEW, lambda path: parse_review(path.read_bytes()))
     return command, run, parts

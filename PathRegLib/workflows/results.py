@@ -1,17 +1,17 @@
 """What `compare` and `register` return."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from PathRegLib.change.findings import Finding, ReviewState
+from PathRegLib.change.findings import Finding, Kind, ReviewState, kind_set
 from PathRegLib.change.regions import label_array
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.transform import Transform
-from PathRegLib.report.totals import Total, sum_findings
+from PathRegLib.report.totals import Total, sum_by_region, sum_findings
 from PathRegLib.workflows.loading import read_parts
 from PathRegLib.workflows.saving import save_comparison, save_registration
 
@@ -56,6 +56,14 @@ class Comparison:
     run: Run
     identifiers: dict[str, str]
     review: ReviewState | None = None  # a reader's work; `findings` are then the ones that were kept
+    kinds: Image | None = None  # these three are as the method gave them in `Changes`
+    zones: Image | None = None
+    volumes: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @property
+    def kind_set(self) -> tuple[Kind, ...]:
+        """Brighter and darker; or new, enlarging, shrinking and resolved."""
+        return kind_set(self.kinds)
 
     @property
     def segments(self) -> Image:
@@ -73,7 +81,12 @@ class Comparison:
     @property
     def totals(self) -> dict[str, Total]:
         """Count and size under each kind's name, and under "all"."""
-        return sum_findings(self.findings)
+        return sum_findings(self.findings, self.kind_set)
+
+    @property
+    def totals_by_region(self) -> dict[str, dict[str, Total]]:
+        """The `totals` of each region of the brain; empty if the method gives no regions."""
+        return {} if self.zones is None else sum_by_region(self.findings, self.kind_set)
 
     def reviewed(self, state: ReviewState) -> "Comparison":
         return replace(self, findings=state.kept, review=state)

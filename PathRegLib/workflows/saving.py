@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PathRegLib.change.findings import KINDS
+from PathRegLib.geometry.grid import Grid
 from PathRegLib.io.folder import Writer, write_folder
 from PathRegLib.io.nrrd import write_nrrd
 from PathRegLib.io.segmentation import write_segmentation
 from PathRegLib.io.transforms import write_transform
 from PathRegLib.report.spreadsheet import write_spreadsheet
-from PathRegLib.report.totals import size_key
+from PathRegLib.report.totals import Total, size_key
+from PathRegLib.report.volumes import volume_records
 from PathRegLib.version import VERSION
 from PathRegLib.workflows import layout
 from PathRegLib.workflows.findings_file import review_text, write_findings
@@ -35,14 +36,28 @@ def save_comparison(result: Comparison, folder: Path, started: float | None) -> 
         layout.APPEARANCE: lambda path: write_nrrd(path, result.appearance),
         **_shared_writers(result, "compare"),
         layout.FINDINGS: lambda path: write_findings(path, result.findings, grid),
-        layout.SEGMENTATION: lambda path: write_segmentation(path, result.segments, KINDS.values()),
-        layout.SPREADSHEET: lambda path: write_spreadsheet(path, result.findings, grid, result.review is not None),
+        layout.SEGMENTATION: lambda path: write_segmentation(path, result.segments, result.kind_set),
+        layout.SPREADSHEET: lambda path: write_spreadsheet(
+            path, result.findings, grid, reviewed=result.review is not None, sided=result.zones is not None
+        ),
     }
+    for field, name in layout.OPTIONAL_IMAGES.items():
+        if (image := getattr(result, field)) is not None:
+            writers[name] = partial(write_nrrd, image=image)
     if review := result.review:
         writers[layout.REVIEW] = lambda path: path.write_bytes(review_text(review, grid).encode())
-    totals = {name: {"count": total.count, size_key(grid): total.size} for name, total in result.totals.items()}
-    extras = {"totals": totals} | ({"identifiers": result.identifiers} if result.identifiers else {})
-    write_folder(folder, writers, lambda: _record(result, "compare", started, **extras))
+    extras = {
+        "totals": _total_records(result.totals, grid),
+        "totals_by_region": {region: _total_records(row, grid) for region, row in result.totals_by_region.items()},
+        "volumes": volume_records(result.volumes),
+        "identifiers": result.identifiers,
+    }
+    filled = {key: content for key, content in extras.items() if content}
+    write_folder(folder, writers, lambda: _record(result, "compare", started, **filled))
+
+
+def _total_records(totals: dict[str, Total], grid: Grid) -> dict[str, dict[str, float]]:
+    return {name: {"count": total.count, size_key(grid): total.size} for name, total in totals.items()}
 
 
 def _shared_writers(result: Comparison | Registration, command: layout.Command) -> dict[str, Writer]:
@@ -61,7 +76,7 @@ def _record(
 ) -> dict[str, Any]:
     run = result.run
     record = {
-        "format": layout.FORMAT,
+        "format": layout.FORMAT_WITHOUT_KINDS if getattr(result, "kinds", None) is None else layout.FORMAT,
         "version": VERSION,
         "command": command,
         "settings": run.settings,
