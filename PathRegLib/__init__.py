@@ -8,6 +8,7 @@ from PathRegLib.errors import AlignmentError, Cancelled, InputError, PathRegErro
 from PathRegLib.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from PathRegLib.training.train import Training, train
     from PathRegLib.workflows.compare import compare
     from PathRegLib.workflows.register import register
     from PathRegLib.workflows.results import Comparison, Registration, load_result
@@ -17,11 +18,13 @@ os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 # Imported on first use, so that `pathreg --help` and Slicer's start-up stay quick.
 _MODULES = {
-    "compare": "compare",
-    "register": "register",
-    "load_result": "results",
-    "Comparison": "results",
-    "Registration": "results",
+    "compare": "workflows.compare",
+    "register": "workflows.register",
+    "load_result": "workflows.results",
+    "Comparison": "workflows.results",
+    "Registration": "workflows.results",
+    "train": "training.train",
+    "Training": "training.train",
 }
 
 __all__ = [
@@ -31,14 +34,16 @@ __all__ = [
     "InputError",
     "PathRegError",
     "Registration",
+    "Training",
     "__version__",
     "compare",
     "load_result",
     "register",
+    "train",
 ]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return resolve_name(f"{__name__}.workflows.{_MODULES[name]}:{name}")
+    return resolve_name(f"{__name__}.{_MODULES[name]}:{name}")

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from PathRegLib.errors import InputError
 from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
+from PathRegLib.training.catalogue import RECIPES, SHIPPED_START
 from PathRegLib.version import VERSION
 from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, METHODS, PRESETS
 
@@ -56,7 +57,34 @@ def build_parser() -> argparse.ArgumentParser:
         "--transform", type=str.lower, choices=TRANSFORM_KINDS, default="deformable", help="default: %(default)s"
     )
     register.add_argument("--metric", type=str.lower, choices=["auto", *METRICS], default="auto", help="default: auto")
+    _add_training(commands.add_parser("train", help="train or fine-tune a method's network on your own scans"))
     return parser
+
+
+def _add_training(command: argparse.ArgumentParser) -> None:
+    command.epilog = "An interrupted run goes on from its checkpoints when the command is repeated."
+    command.add_argument("method", type=str.lower, choices=RECIPES, metavar="METHOD", help="one of %(choices)s")
+    command.add_argument("data", nargs="+", metavar="DATA", help="a CSV table of files, or a folder of patients")
+    command.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
+    command.add_argument(
+        "--from", dest="start_from", metavar=f"{SHIPPED_START}|FILE", help="fine-tune these weights, not start afresh"
+    )
+    command.add_argument("--steps", type=int, metavar="N", help="for each network; default: the method's")
+    command.add_argument("--rate", type=float, metavar="X", help="the learning rate; default: the method's")
+    command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    command.add_argument(
+        "--leave-out", nargs="+", action="extend", default=[], metavar="PATIENT", help="only validate on these"
+    )
+    command.add_argument("--folds", type=int, metavar="K", help="cross-validate, and save the K networks as one model")
+    _add_device(command)
+    command.add_argument("--threads", type=int, metavar="N", help="default: every core")
+    command.add_argument("--replace", action="store_true", help="overwrite MODEL if it is a PathReg model")
+
+
+def _add_device(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--device", type=str.lower, choices=DEVICES, default="auto", help="default: a GPU, if there is one"
+    )
 
 
 def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
@@ -66,9 +94,7 @@ def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
     command.add_argument(
         "--preset", type=str.lower, choices=PRESETS, default=DEFAULT_PRESET, help="default: %(default)s"
     )
-    command.add_argument(
-        "--device", type=str.lower, choices=DEVICES, default="auto", help="default: a GPU, if there is one"
-    )
+    _add_device(command)
     for role in roles:
         command.add_argument(f"--{role}-mask", metavar="FILE", help=f"look at the {role} scan only inside this mask")
     command.add_argument(

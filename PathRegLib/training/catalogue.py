@@ -1,0 +1,9 @@
+"""The methods that can be trained. Imports no torch."""
+
+# Each names a class that follows `training.recipe.Recipe`.
+RECIPES = {
+    "lesion-net": "PathRegLib.training.recipes.lesion_net:LesionNetRecipe",
+    "ancr-net": "PathRegLib.training.recipes.ancr_net:AncrNetRecipe",
+    "anatomy": "PathRegLib.training.recipes.anatomy:AnatomyRecipe",
+}
+SHIPPED_START = "shipped"
