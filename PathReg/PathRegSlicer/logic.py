@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import slicer
@@ -40,6 +41,7 @@ class Logic:
         baseline_mask: slicer.vtkMRMLNode | None = None,
         followup_mask: slicer.vtkMRMLNode | None = None,
         region: slicer.vtkMRMLMarkupsROINode | None = None,
+        model: str | os.PathLike[str] | None = None,
         identifiers: bool = False,
         allow_different_patients: bool = False,
         allow_reversed_dates: bool = False,
@@ -55,6 +57,7 @@ class Logic:
         if baseline is None or followup is None or baseline is followup:
             raise InputError(_("Choose two different scans as baseline and follow-up."))
         check_patient_and_dates(baseline, followup, allow_different_patients, allow_reversed_dates)
+        options["model"] = model and Path(model).absolute()  # the worker starts in another folder
         job = Job()
         try:
             from PathRegSlicer.scene.inputs import shown_inputs

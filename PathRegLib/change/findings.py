@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from PathRegLib.geometry.grid import Box
-from PathRegLib.geometry.image import Image
+
+if TYPE_CHECKING:  # Slicer's panel opens without SimpleITK
+    from PathRegLib.geometry.image import Image
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -38,7 +40,7 @@ LESION_KINDS = (NEW, ENLARGING, SHRINKING, RESOLVED)
 KINDS = {kind.name: kind for kind in GENERAL_KINDS + LESION_KINDS}
 
 
-def kind_set(kinds: Image | None) -> tuple[Kind, ...]:
+def kind_set(kinds: "Image | None") -> tuple[Kind, ...]:
     """The kinds of a result with, or without, an image of them."""
     return GENERAL_KINDS if kinds is None else LESION_KINDS
 

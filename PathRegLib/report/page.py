@@ -5,12 +5,13 @@ from pathlib import Path
 
 import jinja2
 
-from PathRegLib.change.findings import Kind
+from PathRegLib.change.findings import LESION_KINDS, Kind
 from PathRegLib.report import wording
 from PathRegLib.report.closeups import draw_closeup
 from PathRegLib.report.overviews import Overviews, jacobian_legend
 from PathRegLib.report.subject import Subject
 from PathRegLib.report.totals import ALL_KINDS
+from PathRegLib.report.volumes import change_percent_text
 from PathRegLib.version import VERSION
 
 PICTURED_FINDINGS = 30
@@ -37,6 +38,9 @@ def render_report(subject: Subject) -> str:
         review=subject.review,
         total=totals[ALL_KINDS],
         totals_by_kind=[(kind, totals[kind.name]) for kind in subject.kind_set],
+        of_lesions=subject.kind_set == LESION_KINDS,
+        totals_by_region=subject.totals_by_region,
+        volumes=[(name, *visits, change_percent_text(*visits)) for name, visits in subject.volumes.items()],
         closeups=[draw_closeup(subject, finding, overviews.plane, overviews.window) for finding in pictured],
         checkerboards=overviews.checkerboards(),
         jacobians=overviews.jacobians(),

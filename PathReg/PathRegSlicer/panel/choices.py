@@ -42,6 +42,7 @@ class Choices:
         }
         self.model = ctk.ctkPathLineEdit()
         self.model.filters = ctk.ctkPathLineEdit.Files
+        self.model.nameFilters = [_("PathReg models") + " (*.npz)"]
         self.model.toolTip = _("Other weights than the shipped ones, for a method that takes them.")
         self.model.connect("currentPathChanged(QString)", widgets.guarded(keep))
         self.identifiers = widgets.check_box(

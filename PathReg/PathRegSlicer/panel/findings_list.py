@@ -12,21 +12,20 @@ if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
 
 _WIDEST_COLUMN = 1
+_REGION_COLUMN = 5
 
 
 class FindingsList:
     def __init__(self, chosen: Callable[[], None]) -> None:
         self.numbers: Sequence[int] = []
         self.totals = widgets.label()
-        self.table = qt.QTableWidget(0, 5)
+        self.table = qt.QTableWidget(0, _REGION_COLUMN + 1)
         self.table.toolTip = _("Most confident first. Confidence ranks findings; it is not a probability of disease.")
         self.table.setSelectionBehavior(qt.QAbstractItemView.SelectRows)
         self.table.setSelectionMode(qt.QAbstractItemView.SingleSelection)
         self.table.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
         self.table.verticalHeader().visible = False
         self.table.verticalHeader().defaultSectionSize = self.table.verticalHeader().minimumSectionSize
-        self.table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.Stretch)
-        self.table.horizontalHeader().setSectionResizeMode(_WIDEST_COLUMN, qt.QHeaderView.ResizeToContents)
         self.table.minimumHeight = 180
         self.table.connect("itemSelectionChanged()", widgets.guarded(chosen))
         self.table.connect("cellClicked(int,int)", widgets.guarded(chosen))  # the same row again, after scrolling away
@@ -42,32 +41,41 @@ class FindingsList:
             self.table.setCurrentCell(*(self.numbers.index(number), 0) if number in self.numbers else (-1, -1))
 
     def fill(self, review: "SceneReview") -> None:
-        from PathRegLib.change.findings import KINDS
+        from PathRegLib.report.totals import stated_totals
         from PathRegLib.report.wording import number_text
-        from PathRegSlicer.scene.words import decision_text, kind_text, size_unit
+        from PathRegSlicer.scene.words import decision_text, kind_text, place_text, size_unit
 
         findings, unit, current = review.findings, size_unit(review.stored.grid), self.current
         self.numbers = [finding.id for finding in findings]
         with widgets.silenced(self.table):
-            self.table.setHorizontalHeaderLabels([_("No."), _("Change"), unit, _("Confidence"), _("Review")])
+            self.table.setHorizontalHeaderLabels(
+                [_("No."), _("Change"), unit, _("Confidence"), _("Review"), _("Region")]
+            )
+            self._share_width(review.stored.has_regions)
             self.table.setRowCount(len(findings))
             for row, finding in enumerate(findings):
                 texts = str(finding.id), kind_text(finding.kind), number_text(finding.size), f"{finding.confidence:.2f}"
-                for column, text in enumerate((*texts, decision_text(finding.decision))):
+                for column, text in enumerate((*texts, decision_text(finding.decision), place_text(finding))):
                     item = qt.QTableWidgetItem(text)
                     if finding.decision == "rejected":
                         item.setForeground(qt.QBrush(qt.QColor(140, 140, 140)))
                     self.table.setItem(row, column, item)
         self.select(current)
 
-        totals = review.totals
         lines = [
-            f"{kind_text(kind)}: {totals[name].count} ({number_text(totals[name].size)} {unit})"
-            for name, kind in KINDS.items()
-            if totals[name].count
+            f"{kind_text(kind)}: {total.count}" + (f" ({number_text(total.size)} {unit})" if total.count else "")
+            for kind, total in stated_totals(review.totals, review.stored.kind_set)
         ]
         undecided = sum(not finding.decision for finding in findings)
         progress = _("Undecided: {count} of {all}").format(count=undecided, all=len(findings))
         self.totals.text = "\n".join(
             [*(lines or [_("No findings at this sensitivity.")]), *[progress] * bool(findings)]
         )
+
+    def _share_width(self, has_regions: bool) -> None:
+        """Regions need all the room that the other columns can spare."""
+        header = self.table.horizontalHeader()
+        self.table.setColumnHidden(_REGION_COLUMN, not has_regions)
+        header.setSectionResizeMode(qt.QHeaderView.ResizeToContents if has_regions else qt.QHeaderView.Stretch)
+        header.setSectionResizeMode(_WIDEST_COLUMN, qt.QHeaderView.ResizeToContents)
+        header.setStretchLastSection(has_regions)

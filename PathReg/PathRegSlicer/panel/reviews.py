@@ -16,8 +16,10 @@ from PathRegSlicer.scene.roles import review_nodes, review_title
 
 if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
+    from PathRegSlicer.scene.stored import Stored
 
 _VERDICT_COLOURS = {"good": "#2e9e4f", "doubtful": "#e08a00", "failed": "#d03030"}
+_CAUTION_STYLE = "QLabel { border: 2px solid #e08a00; padding: 3px; color: #1b232c; background: #fff3d9 }"
 
 
 class Reviews:
@@ -29,12 +31,14 @@ class Reviews:
             _("Open..."), _("Open a result folder of the command line, or an export."), self._open
         )
         self.export = widgets.button(_("Export..."), _("Write the result folder and report as reviewed."), self._export)
-        self.verdict = widgets.label()
+        self.verdict, self.cautions, self.volumes = widgets.label(), widgets.label(), widgets.label()
+        self.cautions.styleSheet = _CAUTION_STYLE
         self.box, form = widgets.section(layout, _("Result"))
         controls = widgets.row(self.selector, self.open, self.export)
         controls.setStretch(0, 1)
         form.addRow(controls)
-        form.addRow(self.verdict)
+        for label in (self.cautions, self.verdict, self.volumes):
+            form.addRow(label)
 
     def show(self, review: "SceneReview | None") -> None:
         self._review = review
@@ -44,17 +48,28 @@ class Reviews:
                 self.selector.addItem(review_title(node), node.GetID())
             self.selector.currentIndex = -1 if review is None else self.selector.findData(review.node.GetID())
         self.export.enabled = self.verdict.visible = review is not None
+        self.cautions.text = self.volumes.text = ""
         if review is not None:
-            quality = review.stored.quality
-            verdicts = {"good": _("good"), "doubtful": _("doubtful"), "failed": _("failed")}
-            headline = _("Alignment: {verdict}.").format(verdict=verdicts[quality.verdict])
-            sentences = [headline, quality.summary, *review.stored.run.notes]
-            if review.stored.run.settings.get("followup_mask"):  # the views show the whole scan regardless
-                sentences.append(_("Only the inside of the mask or region box was searched."))
-            self.verdict.text = " ".join(sentences)
-            self.verdict.styleSheet = (
-                f"QLabel {{ border: 2px solid {_VERDICT_COLOURS[quality.verdict]}; padding: 3px }}"
-            )
+            self._describe(review.stored)
+        for label in (self.cautions, self.volumes):
+            label.visible = bool(label.text)
+
+    def _describe(self, stored: "Stored") -> None:
+        from PathRegLib.change.findings import LESION_KINDS
+        from PathRegSlicer.scene.words import volume_text
+
+        quality = stored.quality
+        verdicts = {"good": _("good"), "doubtful": _("doubtful"), "failed": _("failed")}
+        sentences = [_("Alignment: {verdict}.").format(verdict=verdicts[quality.verdict]), quality.summary]
+        if stored.kind_set == LESION_KINDS:  # a count of lesions must not be read without them
+            self.cautions.text = "\n".join(stored.run.notes)
+        else:
+            sentences += stored.run.notes
+        if stored.run.settings.get("followup_mask"):  # the views show the whole scan regardless
+            sentences.append(_("Only the inside of the mask or region box was searched."))
+        self.verdict.text = " ".join(sentences)
+        self.verdict.styleSheet = f"QLabel {{ border: 2px solid {_VERDICT_COLOURS[quality.verdict]}; padding: 3px }}"
+        self.volumes.text = "\n".join(volume_text(name, *visits) for name, visits in stored.volumes.items())
 
     def _choose(self) -> None:
         if node := slicer.mrmlScene.GetNodeByID(self.selector.currentData or ""):

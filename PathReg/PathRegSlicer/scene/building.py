@@ -46,10 +46,13 @@ def _add_data(node: slicer.vtkMRMLScriptedModuleNode, comparison: Comparison, nu
         "appearance": _("Appearance"),
         "difference": _("Subtraction"),
         "evidence": _("Evidence"),
+        "kinds": _("Kinds of change"),
+        "zones": _("Brain zones"),
     }
     data = {
-        role: add_volume(getattr(comparison, role), f"{name} {number}", auto_window=False)
+        role: add_volume(image, f"{name} {number}", auto_window=False)
         for role, name in volume_names.items()
+        if (image := getattr(comparison, role)) is not None
     }
     # In air the Jacobian only continues that of the tissue, and would draw the eye from it.
     in_tissue = comparison.jacobian.with_array(np.where(comparison.difference.array != 0, comparison.jacobian.array, 1))
@@ -67,8 +70,8 @@ def _add_data(node: slicer.vtkMRMLScriptedModuleNode, comparison: Comparison, nu
     for role, member in data.items():
         node.SetNodeReferenceID(role, member.GetID())
     state = stored.state
-    Segments.set_up(data["segmentation"], data["followup"], stored.grid).write(state.findings)
-    fill_table(data["table"], state.findings, stored.grid)
+    Segments.set_up(data["segmentation"], data["followup"], stored).write(state.findings)
+    fill_table(data["table"], state.findings, stored)
     colour_volumes(node, comparison)
     return list(data.values())
 

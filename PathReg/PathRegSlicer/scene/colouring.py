@@ -9,6 +9,7 @@ from slicer.i18n import tr as _
 from PathRegLib.report.windows import Window, thinning
 from PathRegLib.report.wording import number_text
 from PathRegLib.workflows.results import Comparison
+from PathRegSlicer.scene.roles import optional_images
 
 _STEPS = 4  # to each side of "no change"
 _JACOBIAN_STEP = 0.1
@@ -30,6 +31,9 @@ def colour_volumes(review: slicer.vtkMRMLScriptedModuleNode, comparison: Compari
     display("baseline_warped").SetWindowLevelMinMax(matched.low, matched.high)
     display("jacobian").SetWindowLevelMinMax(0.5, 1.5)
     display("evidence").SetWindowLevelMinMax(0, 1)
+    for role in optional_images(review):
+        display(role).SetWindowLevelMinMax(0, max(int(getattr(comparison, role).array.max()), 1))
+        display(role).SetInterpolate(False)
 
     def growth(steps: int) -> str:
         return (_("grew {share}") if steps > 0 else _("shrank {share}")).format(

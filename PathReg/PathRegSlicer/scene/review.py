@@ -9,7 +9,7 @@ import slicer
 
 from PathRegLib.change.findings import Finding, ReviewState
 from PathRegLib.change.review import Review
-from PathRegLib.report.totals import Total, sum_findings
+from PathRegLib.report.totals import Total, sum_by_region, sum_findings
 from PathRegSlicer.scene.segments import Segments
 from PathRegSlicer.scene.stored import Stored
 from PathRegSlicer.scene.table import fill_table
@@ -21,8 +21,8 @@ class SceneReview:
 
     def __init__(self, node: slicer.vtkMRMLScriptedModuleNode) -> None:
         self.node, self.stored = node, Stored(node)
-        self._review = Review(self.stored.image("evidence"), self.stored.image("difference"), self.stored.state)
-        self._segments = Segments(self.data("segmentation"), self.stored.grid)
+        self._review = self._read_review()
+        self._segments = Segments(self.data("segmentation"), self.stored)
         self._segments_version: list[int] = []
         self._stored_text = node.GetParameter("review")
 
@@ -43,7 +43,12 @@ class SceneReview:
     @property
     def totals(self) -> dict[str, Total]:
         """Of the findings that are not rejected."""
-        return sum_findings(self.state.kept)
+        return sum_findings(self.state.kept, self.stored.kind_set)
+
+    @property
+    def totals_by_region(self) -> dict[str, dict[str, Total]]:
+        """The `totals` of each region of the brain; empty if the method gives no regions."""
+        return sum_by_region(self.state.kept, self.stored.kind_set) if self.stored.has_regions else {}
 
     def accept(self, number: int) -> None:
         with self._changing() as review:
@@ -77,7 +82,7 @@ class SceneReview:
         """Whether the findings changed. The segments are not rewritten, so that the editor's Undo stays of use."""
         elsewhere = self.node.GetParameter("review") != self._stored_text
         if elsewhere:  # another logic object has worked on this review
-            self._review = Review(self._review.evidence, self._review.difference, self.stored.state)
+            self._review = self._read_review()
             self._stored_text = self.node.GetParameter("review")
         if self._segments.version == self._segments_version:
             return elsewhere
@@ -87,6 +92,10 @@ class SceneReview:
         if edited:
             self._publish(before)
         return edited or elsewhere
+
+    def _read_review(self) -> Review:
+        stored = self.stored
+        return Review(stored.image("evidence"), stored.image("difference"), stored.state, **stored.optional_images())
 
     @contextmanager
     def _changing(self) -> Iterator[Review]:
@@ -100,7 +109,7 @@ class SceneReview:
     def _publish(self, before: ReviewState) -> None:
         state = self.stored.state = self._review.state
         self._stored_text = self.node.GetParameter("review")
-        fill_table(self.data("table"), state.findings, self.stored.grid)
+        fill_table(self.data("table"), state.findings, self.stored)
         appearance, difference = self.stored.image("appearance").array, self._review.difference.array
         for finding in before.kept:
             appearance[finding.box] = 0

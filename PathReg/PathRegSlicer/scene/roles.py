@@ -3,16 +3,24 @@
 import slicer
 
 MARK = "PathReg.Review"  # an attribute of the module node; its value is the scene format
-FORMAT = 1
+FORMAT = 2  # the latest
+FORMAT_WITHOUT_KINDS = 1  # earlier releases read such a review correctly
 
 IMAGES = ("followup", "baseline_warped", "jacobian", "difference", "evidence")
 ROLES = (*IMAGES, "appearance", "tissue_jacobian", "transform", "segmentation", "table")
+OPTIONAL_IMAGES = ("kinds", "zones")
+OPTIONAL = "optional_images"  # a parameter of the module node that lists those it has, even once they are deleted
+
+
+def optional_images(node: slicer.vtkMRMLScriptedModuleNode) -> list[str]:
+    return node.GetParameter(OPTIONAL).split()
 
 
 def review_nodes() -> list[slicer.vtkMRMLScriptedModuleNode]:
     """Those whose data nodes are all still there."""
     nodes = slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode")
-    return [node for node in nodes if node.GetAttribute(MARK) and all(map(node.GetNodeReference, ROLES))]
+    marked = (node for node in nodes if node.GetAttribute(MARK))
+    return [node for node in marked if all(map(node.GetNodeReference, (*ROLES, *optional_images(node))))]
 
 
 def review_title(node: slicer.vtkMRMLScriptedModuleNode) -> str:

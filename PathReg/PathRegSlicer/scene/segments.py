@@ -6,10 +6,10 @@ import numpy as np
 import slicer
 from slicer.i18n import tr as _
 
-from PathRegLib.change.findings import KINDS, Finding
+from PathRegLib.change.findings import Finding
 from PathRegLib.change.regions import covered, enclosing_box
-from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.morphology import widened_box
+from PathRegSlicer.scene.stored import Stored
 from PathRegSlicer.scene.volumes import fill, ijk_to_ras, labelmap_image
 from PathRegSlicer.scene.words import kind_text
 
@@ -21,28 +21,29 @@ _GREY = (0.6, 0.6, 0.6)
 class Segments:
     """Segments that the user adds are left alone."""
 
-    def __init__(self, node: slicer.vtkMRMLSegmentationNode, grid: Grid) -> None:
-        self.node, self.grid = node, grid
+    def __init__(self, node: slicer.vtkMRMLSegmentationNode, stored: Stored) -> None:
+        self.node, self.grid = node, stored.grid
+        self._kinds = {kind.name: kind for kind in stored.kind_set}
 
     @classmethod
-    def set_up(cls, node: slicer.vtkMRMLSegmentationNode, followup: slicer.vtkMRMLNode, grid: Grid) -> "Segments":
+    def set_up(cls, node: slicer.vtkMRMLSegmentationNode, followup: slicer.vtkMRMLNode, stored: Stored) -> "Segments":
         node.CreateDefaultDisplayNodes()
         node.SetReferenceImageGeometryParameterFromVolumeNode(followup)
         node.GetDisplayNode().SetOpacity2DFill(0.12)  # the reader must see what lies beneath
         node.GetDisplayNode().SetSliceIntersectionThickness(2)
-        return cls(node, grid)
+        return cls(node, stored)
 
     @property
     def version(self) -> list[int]:
         """Changes whenever a segment's voxels do."""
-        segments = map(self.node.GetSegmentation().GetSegment, KINDS)
+        segments = map(self.node.GetSegmentation().GetSegment, self._kinds)
         labelmaps = [segment and segment.GetRepresentation(_LABELMAP) for segment in segments]
         return [labelmap.GetMTime() if labelmap else 0 for labelmap in labelmaps]
 
     def write(self, findings: Sequence[Finding]) -> None:
         kept = [finding for finding in findings if finding.decision != "rejected"]
         with slicer.util.NodeModify(self.node):
-            for name, kind in KINDS.items():
+            for name, kind in self._kinds.items():
                 self._replace(name, kind_text(kind), kind.colour, [one for one in kept if one.kind is kind])
             self._replace(REJECTED, _("Rejected"), _GREY, [one for one in findings if one.decision == "rejected"])
         self.node.GetDisplayNode().SetSegmentVisibility2DFill(REJECTED, False)
@@ -56,7 +57,7 @@ class Segments:
         reference = slicer.vtkOrientedImageData()
         reference.SetImageToWorldMatrix(ijk_to_ras(self.grid))
         reference.SetExtent([end for count in self.grid.shape[::-1] for end in (0, count - 1)])
-        for name, kind in KINDS.items():
+        for name, kind in self._kinds.items():
             labelmap, resampled = slicer.vtkOrientedImageData(), slicer.vtkOrientedImageData()
             if self.node.GetSegmentation().GetSegment(name):
                 self.node.GetBinaryLabelmapRepresentation(name, labelmap)

@@ -11,11 +11,12 @@ import numpy as np
 import slicer
 from slicer.i18n import tr as _
 
-from PathRegLib.change.findings import ReviewState
+from PathRegLib.change.findings import GENERAL_KINDS, LESION_KINDS, ReviewState
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import Image
 from PathRegLib.io.transforms import read_transform, write_transform
+from PathRegLib.report.volumes import parse_volumes, volume_records
 from PathRegLib.workflows.findings_file import parse_review, review_text
 from PathRegLib.workflows.layout import TRANSFORM
 from PathRegLib.workflows.loading import parse_quality
@@ -44,6 +45,9 @@ class Stored:
         self.quality = parse_quality(record["quality"])
         self.run = Run(**record["run"] | {"notes": tuple(record["run"]["notes"])})
         self.identifiers = record["identifiers"]
+        self.volumes = parse_volumes(record.get("volumes", {}))
+        self.kind_set = LESION_KINDS if "kinds" in roles.optional_images(node) else GENERAL_KINDS
+        self.has_regions = "zones" in roles.optional_images(node)
 
     @classmethod
     def write(cls, node: slicer.vtkMRMLScriptedModuleNode, comparison: Comparison, transform_file: Path) -> "Stored":
@@ -55,9 +59,12 @@ class Stored:
             "quality": asdict(comparison.quality),
             "run": asdict(comparison.run),
             "identifiers": comparison.identifiers,
+            "volumes": volume_records(comparison.volumes),
         }
         write_transform(transform_file, comparison.transform)
-        node.SetAttribute(roles.MARK, str(roles.FORMAT))
+        node.SetAttribute(roles.MARK, str(roles.FORMAT_WITHOUT_KINDS if comparison.kinds is None else roles.FORMAT))
+        if present := [role for role in roles.OPTIONAL_IMAGES if getattr(comparison, role) is not None]:
+            node.SetParameter(roles.OPTIONAL, " ".join(present))
         node.SetParameter("record", json.dumps(record))
         node.SetParameter("transform", base64.b64encode(transform_file.read_bytes()).decode())
         stored = cls(node)
@@ -83,12 +90,15 @@ class Stored:
             _("“{name}” has been moved or resampled, so its review cannot be used.").format(name=volume.GetName())
         )
 
+    def optional_images(self) -> dict[str, Image]:
+        return {role: self.image(role) for role in roles.optional_images(self.node)}
+
     def comparison(self) -> Comparison:
         """In its reviewed state."""
         with TemporaryDirectory() as scratch:
             Path(scratch, TRANSFORM).write_bytes(base64.b64decode(self.node.GetParameter("transform")))
             transform = read_transform(Path(scratch, TRANSFORM))
-        images = {role: self.image(role) for role in roles.IMAGES}
+        images = {role: self.image(role) for role in roles.IMAGES} | self.optional_images()
         state = self.state
         return Comparison(
             transform,
@@ -97,5 +107,6 @@ class Stored:
             run=self.run,
             identifiers=self.identifiers,
             review=state,
+            volumes=self.volumes,
             **images,
         )

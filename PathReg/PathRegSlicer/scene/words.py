@@ -2,8 +2,10 @@
 
 from slicer.i18n import tr as _
 
-from PathRegLib.change.findings import Decision, Kind
+from PathRegLib.change.findings import Decision, Finding, Kind
 from PathRegLib.geometry.grid import Grid
+from PathRegLib.report.volumes import change_percent_text
+from PathRegLib.report.wording import number_text
 
 
 def library_text(text: str) -> str:
@@ -19,11 +21,42 @@ def library_text(text: str) -> str:
         "Subtracting the scans": _("Subtracting the scans"),
         "Outlining the changes": _("Outlining the changes"),
         "Done": _("Done"),
+        "periventricular": _("periventricular"),
+        "juxtacortical": _("juxtacortical"),
+        "infratentorial": _("infratentorial"),
+        "deep white matter": _("deep white matter"),
+        "deep grey matter": _("deep grey matter"),
+        "outside the brain": _("outside the brain"),
+        "left": _("left"),
+        "right": _("right"),
+        "brain": _("brain"),
+        "ventricles": _("ventricles"),
     }.get(text, text)
 
 
 def kind_text(kind: Kind) -> str:
-    return {"brighter": _("Turned brighter"), "darker": _("Turned darker")}.get(kind.name, kind.title)
+    return {
+        "brighter": _("Turned brighter"),
+        "darker": _("Turned darker"),
+        "new": _("New"),
+        "enlarging": _("Enlarging"),
+        "shrinking": _("Shrinking"),
+        "resolved": _("Resolved"),
+    }.get(kind.name, kind.title)
+
+
+def place_text(finding: Finding) -> str:
+    """Such as "left periventricular"."""
+    return _("{side} {region}").format(side=library_text(finding.side), region=library_text(finding.region)).strip()
+
+
+def volume_text(structure: str, baseline_ml: float, followup_ml: float) -> str:
+    return _("{structure}: {baseline} to {followup} ml ({change})").format(
+        structure=library_text(structure).capitalize(),
+        baseline=number_text(baseline_ml),
+        followup=number_text(followup_ml),
+        change=change_percent_text(baseline_ml, followup_ml),
+    )
 
 
 def decision_text(decision: Decision) -> str:
