@@ -5,6 +5,7 @@ import difflib
 import io
 import itertools
 import os
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,10 +35,12 @@ class Row:
         """The file or folder that a cell names, relative to the table. It must exist."""
         if column not in self.cells:
             return None
-        path = self.table.parent / self.cells[column].replace("\\", "/")
-        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises if the name is too long)
-            raise InputError(f"{self.place}: the {column} file {self.cells[column]!r} does not exist.")
-        return path
+        name = self.cells[column].replace("\\", "/")
+        # macOS spells an accented letter in two characters, and other systems in one.
+        for spelling in (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)):
+            if os.path.exists(path := self.table.parent / spelling):  # noqa: PTH110 (Path's raises on a long name)
+                return path
+        raise InputError(f"{self.place}: the {column} file {name!r} does not exist.")
 
 
 def plain_name(text: str) -> str:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from PathRegLib.errors import InputError
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("weights")
+_DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, TokenError, zipfile.BadZipFile, zlib.error)
 
 Weights = dict[str, np.ndarray]
 
@@ -62,6 +64,8 @@ def load_model(path: str | os.PathLike[str], method: str | None = None) -> Model
             header = json.loads(str(file["header"]))
             if header["format"] > FORMAT:
                 raise InputError(f"{name} was written by a newer PathReg; update PathReg to use it.")
+            if any(entry.comment for entry in file.zip.infolist()):  # the zip's index has no checksum
+                raise ValueError("a damaged length hides the arrays that follow")
             members: dict[int, Weights] = {}
             for key in set(file.files) - {"header"}:
                 number, parameter = key.split("/")
@@ -69,7 +73,7 @@ def load_model(path: str | os.PathLike[str], method: str | None = None) -> Model
             model = Model(header["method"], tuple(members[n] for n in range(max(members) + 1)), dict(header["card"]))
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}.") from error
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"{name} is not a PathReg model, or is damaged.") from error
     if method not in (None, model.method):
         raise InputError(f"{name} is a model for the method {model.method}, not for {method}.")

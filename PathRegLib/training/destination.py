@@ -96,7 +96,7 @@ class Destination:
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self.folder} is damaged; delete it to start again.") from error
         if other:
-            was = ", ".join(f"{name} {record['run'][name]}" if name != "data" else "other data" for name in other)
+            was = ", ".join(_setting_text(name, record["run"][name]) for name in other)
             raise InputError(f"{self.folder} is from a run with {was}; repeat that run, or delete it to start again.")
         return seconds
 
@@ -111,6 +111,12 @@ class Destination:
             for file in self.folder.glob(pattern):
                 file.unlink()
         self.folder.rmdir()
+
+
+def _setting_text(name: str, value: object) -> str:
+    if name == "data":
+        return "other data or left-out patients"
+    return f"no {name}" if value is None else f"{name} {value}"
 
 
 def fingerprint(subjects: Sequence[Subject], left_out: set[str]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from PathRegLib.errors import InputError
+from PathRegLib.errors import Cancelled, InputError
 from PathRegLib.networks.loading import weights_of
 from PathRegLib.networks.model import Model, load_model
 from PathRegLib.progress import SILENT, Progress
@@ -43,9 +43,20 @@ def fit(
     """
     optimiser = Optimiser(network.train())
     first, recent = _resume(network, optimiser, schedule, checkpoint) if checkpoint and checkpoint.exists() else (0, 0)
+
+    def save(steps_done: int) -> None:
+        if checkpoint and steps_done > first:
+            state = {str(number): tensor.cpu().numpy() for number, tensor in enumerate(optimiser.state)}
+            card = {"schedule": asdict(schedule), "step": steps_done, "loss": recent}
+            Model(_CHECKPOINT, (weights_of(network), state), card).save(checkpoint)
+
     saved = time.monotonic()
     for step in range(first, schedule.steps):
-        progress.report(step / schedule.steps, f"Step {step} of {schedule.steps}, loss {recent:.3f}")
+        try:
+            progress.report(step / schedule.steps, f"Step {step}/{schedule.steps}, loss {recent:.3f}")
+        except Cancelled:  # only here, between steps, is the state whole
+            save(step)
+            raise
         random = np.random.default_rng([schedule.seed, step])
         torch.manual_seed(int(random.integers(2**31)))
         value = loss(random, step / schedule.steps)
@@ -55,10 +66,8 @@ def fit(
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step(schedule.rate_at(step), step)
         recent += (value.item() - recent) / min(step + 1, 100)
-        if checkpoint and (time.monotonic() - saved > _CHECKPOINT_SECONDS or step + 1 == schedule.steps):
-            state = {str(number): tensor.cpu().numpy() for number, tensor in enumerate(optimiser.state)}
-            card = {"schedule": asdict(schedule), "step": step + 1, "loss": recent}
-            Model(_CHECKPOINT, (weights_of(network), state), card).save(checkpoint)
+        if time.monotonic() - saved > _CHECKPOINT_SECONDS or step + 1 == schedule.steps:
+            save(step + 1)
             saved = time.monotonic()
     network.eval()
     return recent

@@ -14,7 +14,8 @@ class Optimiser:
     """torch's own Muon is too new for Slicer, takes only matrices, and uses bfloat16, which many CPUs emulate."""
 
     def __init__(self, network: nn.Module) -> None:
-        self.filters, others = [], []
+        self.filters: list[nn.Parameter] = []
+        others: list[nn.Parameter] = []
         for parameter in network.parameters():
             is_filter = parameter.dim() > 1 and min(len(parameter), parameter[0].numel()) >= _LEAST_RANK
             (self.filters if is_filter else others).append(parameter)
