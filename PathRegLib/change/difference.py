@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from PathRegLib.change.core import core_of
-from PathRegLib.change.sharpness import equally_sharp
+from PathRegLib.change.sharpness import as_seen_on, blurred, excess_blur
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.separable import smoothing
 from PathRegLib.geometry.transform import Transform
@@ -16,7 +16,6 @@ from PathRegLib.similarity.anatomy import Anatomy
 from PathRegLib.similarity.harmonisation import flatness, harmonise
 
 _MOST_VOXELS = 8_000_000
-_MOST_PARTS = 5
 _DENOISING_UNITS = 0.7
 _SHADING_UNITS = 9.0
 _LEAST_NOISE = 0.012  # of typical tissue
@@ -44,7 +43,7 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     coarse = grid.coarsened(2.5 * unit_mm)
     source = baseline.without_zero_fill().coarsened(grid.spacing.min())
     later = followup.without_zero_fill().resized(grid)
-    earlier, earlier_blur = _resampled(source, transform, grid)
+    earlier, earlier_blur = as_seen_on(source, transform, grid)
     body = followup.body.resized(coarse).values * warp(baseline.body, transform, coarse).values.nan_to_num_(0)
 
     pair = later.resized(coarse), earlier.resized(coarse)
@@ -53,10 +52,10 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     earlier = harmonise(*pair, trust).applied(earlier)
     later = later.with_values(later.values.add(earlier.values, alpha=0))  # blur both over the same voxels
     inside = Volume(body, coarse).resized(grid).values
-    later, earlier = equally_sharp(later, earlier, earlier_blur, inside, unit_mm)
+    later, earlier = blurred(later, earlier, excess_blur(later, earlier, earlier_blur, inside, unit_mm))
 
     change = torch.threshold_(inside, 0.25, torch.nan).mul_(0).add_(later.values).sub_(earlier.values)
-    shading = _shading(Volume(change, grid).resized(coarse), earlier.resized(coarse), core, unit_mm)
+    shading = leftover_gain(Volume(change, grid).resized(coarse), earlier.resized(coarse), core, unit_mm)
     sharp = Volume(change.addcmul_(shading.resized(grid).values, earlier.values, value=-1), grid)
     smooth, later, earlier = (part.smoothed(_DENOISING_UNITS * unit_mm) for part in (sharp, later, earlier))
     core = core.resized(grid)
@@ -69,30 +68,12 @@ def subtract(followup: Anatomy, baseline: Anatomy, transform: Transform, unit_mm
     return Difference(sharp, smooth, Volume(variance.sqrt_(), grid), later, core)
 
 
-def _resampled(source: Volume, transform: Transform, grid: Grid) -> tuple[Volume, np.ndarray]:
-    """The scan as this grid's voxels would have seen it, and the variance of its blur along each axis in mm².
-
-    A thick slice averages what lies in it, which no blur after sampling thin slices could imitate.
-    """
-    seen = source.grid.moved(np.linalg.inv(transform.linear))
-    widths = np.linalg.norm(np.linalg.solve(grid.direction, seen.affine[:3, seen.spanned_axes]), axis=1)
-    parts = [
-        round(min(grid.spacing[axis] / widths[axis], _MOST_PARTS)) if axis in grid.spanned_axes else 1
-        for axis in range(3)
-    ]
-    parts = [max(count, 1) for count in parts]
-    warped = warp(source, transform, grid.resized(np.multiply(grid.shape, parts).tolist()), rim=0.25).values
-    if max(parts) > 1:
-        warped = warped.view(*np.ravel([grid.shape, parts], "F").tolist()).mean((1, 3, 5))
-    return Volume(warped, grid), np.maximum(widths, grid.spacing * (np.array(parts) > 1)) ** 2 / 12
-
-
 def _noise(difference: Volume, core: Volume) -> float:
     typical = subsample(difference.values)[subsample(core.values) > 0.5].abs().nanmedian().nan_to_num(0)
     return float(np.hypot(1.48 * float(typical), _LEAST_NOISE))
 
 
-def _shading(difference: Volume, earlier: Volume, core: Volume, unit_mm: float) -> Volume:
+def leftover_gain(difference: Volume, earlier: Volume, core: Volume, unit_mm: float) -> Volume:
     """The gain that is left where coil bias bends faster than the global fit. Whatever stands out has no say."""
     grid, limit = difference.grid, 3 * _noise(difference, core)
     window = smoothing(grid, _SHADING_UNITS * unit_mm, difference.device)

@@ -3,29 +3,51 @@
 import numpy as np
 import torch
 
+from PathRegLib.geometry.grid import Grid
+from PathRegLib.geometry.transform import Transform
 from PathRegLib.geometry.volume import Volume, spread_places
+from PathRegLib.geometry.warping import warp
 
 _SAMPLES = 60_000
 _ROUNDS = 2
+_MOST_PARTS = 5
 
 
-def equally_sharp(
+def as_seen_on(source: Volume, transform: Transform, grid: Grid) -> tuple[Volume, np.ndarray]:
+    """The scan as this grid's voxels would have seen it, and the variance of its blur along each axis in mm².
+
+    A thick slice averages what lies in it, which no blur after sampling thin slices could imitate.
+    """
+    seen = source.grid.moved(np.linalg.inv(transform.linear))
+    widths = np.linalg.norm(np.linalg.solve(grid.direction, seen.affine[:3, seen.spanned_axes]), axis=1)
+    parts = [
+        round(min(grid.spacing[axis] / widths[axis], _MOST_PARTS)) if axis in grid.spanned_axes else 1
+        for axis in range(3)
+    ]
+    parts = [max(count, 1) for count in parts]
+    warped = warp(source, transform, grid.resized(np.multiply(grid.shape, parts).tolist()), rim=0.25).values
+    if max(parts) > 1:
+        warped = warped.view(*np.ravel([grid.shape, parts], "F").tolist()).mean((1, 3, 5))
+    return Volume(warped, grid), np.maximum(widths, grid.spacing * (np.array(parts) > 1)) ** 2 / 12
+
+
+def excess_blur(
     later: Volume, earlier: Volume, earlier_blur: np.ndarray, inside: torch.Tensor, unit_mm: float
-) -> tuple[Volume, Volume]:
-    """Blur whichever scan is sharper along each axis. `earlier_blur` is its voxels' variance in mm²."""
+) -> np.ndarray:
+    """How much wider the earlier scan's blur is along each axis. Both that and `earlier_blur` are variances in mm²."""
     excess = earlier_blur - later.grid.spacing**2 / 12
     # Headers give only a start: scans are often resampled, filtered or blurred by motion.
     for _ in range(_ROUNDS):
-        excess = excess + _excess_blur(*_blurred(later, earlier, excess, unit_mm**2), inside)
-    return _blurred(later, earlier, excess, 0)
+        excess = excess + _further_blur(*blurred(later, earlier, excess, unit_mm**2), inside)
+    return excess
 
 
-def _blurred(later: Volume, earlier: Volume, excess: np.ndarray, shared: float) -> tuple[Volume, Volume]:
-    """`excess` is how much wider the earlier scan's blur is along each axis, as a variance in mm²."""
+def blurred(later: Volume, earlier: Volume, excess: np.ndarray, shared: float = 0) -> tuple[Volume, Volume]:
+    """Blur whichever scan is sharper along each axis, and both by a `shared` variance."""
     return later.smoothed(np.sqrt(shared + excess.clip(min=0))), earlier.smoothed(np.sqrt(shared - excess.clip(max=0)))
 
 
-def _excess_blur(later: Volume, earlier: Volume, inside: torch.Tensor) -> np.ndarray:
+def _further_blur(later: Volume, earlier: Volume, inside: torch.Tensor) -> np.ndarray:
     """A little more blur of variance v adds v / 2 times the second derivative: a robust fit finds v."""
     grid = later.grid
     places = spread_places(grid.voxel_count, _SAMPLES).to(later.device)

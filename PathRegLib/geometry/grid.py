@@ -75,6 +75,11 @@ class Grid:
         return self.to_points((np.array(self.shape) - 1) / 2)
 
     @property
+    def corners(self) -> np.ndarray:
+        """The eight corners of the field of view."""
+        return self.to_points(np.argwhere(np.ones((2, 2, 2))) * self.shape - 0.5)
+
+    @property
     def voxel_count(self) -> int:
         return int(np.prod(self.shape, dtype=np.int64))
 
@@ -103,6 +108,12 @@ class Grid:
         indices = self.to_indices(points)
         return np.all((indices >= -0.5) & (indices < np.array(self.shape) - 0.5), axis=-1)
 
+    def box_around(self, points: ArrayLike) -> Box:
+        """The voxels that span these points (n, 3), as far as the grid reaches; perhaps none."""
+        indices = self.to_indices(points)
+        first, last = (np.clip(edge, 0, self.shape) for edge in (indices.min(axis=0), indices.max(axis=0) + 2))
+        return tuple(map(slice, first.astype(int).tolist(), last.astype(int).tolist()))
+
     def matches(self, other: "Grid") -> bool:
         """Whether both grids hold the same voxels, allowing for rounded headers."""
         corners = np.argwhere(np.ones((2, 2, 2))) * self.shape
@@ -116,6 +127,10 @@ class Grid:
         ranges = [range(count)[part] for count, part in zip(self.shape, box, strict=True)]
         steps = make_affine(np.diag([part.step for part in ranges]), [part.start for part in ranges])
         return Grid(tuple(map(len, ranges)), self.affine @ steps)
+
+    def permuted(self, axes: Sequence[int]) -> "Grid":
+        """The same voxels, with the axes in this order."""
+        return Grid(tuple(self.shape[axis] for axis in axes), self.affine[:, [*axes, 3]])
 
     def resized(self, shape: Sequence[int]) -> "Grid":
         """The same field of view, divided into another number of voxels."""

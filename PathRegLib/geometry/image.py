@@ -36,6 +36,20 @@ class Image:
     def cropped(self, box: Box) -> "Image":
         return Image(self.array[box], self.grid.cropped(box))
 
+    def placed_in(self, whole: Grid) -> "Image":
+        """The reverse of `cropped`, with zeros around."""
+        array = np.zeros(whole.shape, self.array.dtype)
+        array[tuple(slice(round(at[0]), round(at[-1]) + 1) for at in whole.axis_positions(self.grid))] = self.array
+        return Image(array, whole)
+
+    def nearest_on(self, grid: Grid) -> "Image":
+        """On a grid with the same field of view and other voxels."""
+        array = self.array
+        for axis, positions in enumerate(self.grid.axis_positions(grid)):
+            if len(positions) != array.shape[axis]:
+                array = array.take(positions.round().astype(int), axis, mode="clip")
+        return Image(array, grid)
+
 
 def bounding_box(mask: np.ndarray, margin: int | np.ndarray = 0) -> Box:
     """The smallest box around a mask, widened by a margin in voxels; the whole array if the mask is empty."""

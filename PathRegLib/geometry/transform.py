@@ -1,5 +1,6 @@
 """The map from fixed (follow-up) points to moving (baseline) points."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -47,6 +48,13 @@ class Transform:
             move = np.linalg.solve(np.eye(3) + self.spline.gradient_at(supported), miss[..., None])[..., 0]
             found -= move / np.maximum(1, 2 * np.linalg.norm(move, axis=-1, keepdims=True) / step)
         return np.where(np.isclose(found, supported, rtol=0, atol=1e-6 * step).all(-1, keepdims=True), found, target)
+
+    def permuted(self, axes: Sequence[int]) -> "Transform":
+        """The same map, with knots that are parallel to a grid whose axes were put in this order."""
+        if self.spline is None:
+            return self
+        coefficients = self.spline.coefficients.transpose(0, *np.add(axes, 1))
+        return Transform(self.linear, SplineField(self.spline.knots.permuted(axes), coefficients))
 
     def to_sitk(self) -> sitk.Transform:
         affine = sitk.AffineTransform(self.linear[:3, :3].ravel().tolist(), self.linear[:3, 3].tolist())

@@ -1,5 +1,6 @@
 """An image as a tensor on the computing device."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +41,9 @@ class Volume:
 
     def cropped(self, box: Box) -> "Volume":
         return Volume(self.values[box].contiguous(), self.grid.cropped(box))
+
+    def permuted(self, axes: Sequence[int]) -> "Volume":
+        return Volume(self.values.permute(*axes).contiguous(), self.grid.permuted(axes))
 
     def smoothed(self, sigma_mm: ArrayLike) -> "Volume":
         smooth = self._averaged(smoothing(self.grid, sigma_mm, self.device), 0.0)

@@ -87,3 +87,12 @@ class Warper:
         for slab, coordinates in self.evaluate(coefficients):
             warped[slab] = sample(volume, coordinates, rim)
         return Volume(warped, self.grid)
+
+
+def displaced(maps: torch.Tensor, voxels: torch.Tensor) -> torch.Tensor:
+    """Maps (batch, maps, *shape), read `voxels` (batch, 3, *shape) further along each axis. Has gradients."""
+    places = [
+        (voxels[:, axis] + torch.arange(count, device=maps.device).view(-1, *[1] * (2 - axis)) + 0.5) * (2 / count) - 1
+        for axis, count in enumerate(maps.shape[2:])
+    ]
+    return F.grid_sample(maps, torch.stack(places[::-1], -1), padding_mode="border", align_corners=False)

@@ -9,9 +9,11 @@ import torch.nn.functional as F
 
 from PathRegLib.progress import SILENT, Progress
 
+Network = Callable[[torch.Tensor], torch.Tensor]
+
 
 def in_tiles(
-    network: Callable[[torch.Tensor], torch.Tensor],
+    network: Network,
     maps: torch.Tensor,
     multiple: Sequence[int],
     margin: Sequence[int],
@@ -43,6 +45,19 @@ def in_tiles(
         result[_box(start, stop)] = answer[_box(start - first, stop - first)]
     assert result is not None
     return result
+
+
+def mirrored_mean(networks: Sequence[Network], axes: tuple[int, ...]) -> Network:
+    """The mean answer of an ensemble, to an input and to its mirror image."""
+
+    def answer(maps: torch.Tensor) -> torch.Tensor:
+        both = torch.cat([maps, maps.flip(axes)])  # torch also takes a quicker path for a batch
+        total = networks[0](both)
+        for network in networks[1:]:
+            total += network(both)
+        return (total[:1] + total[1:].flip(axes)) / (2 * len(networks))
+
+    return answer
 
 
 def _box(start: np.ndarray, stop: np.ndarray) -> tuple[slice, ...]:

@@ -66,6 +66,11 @@ class Pair:
         """Detail is limited by the smaller field of view."""
         return min(self.fixed.unit_mm, self.moving.unit_mm)
 
+    def swapped(self) -> "Pair":
+        """With the moving scan fixed. Its grid is cropped to its anatomy."""
+        grid = self.moving.volume.grid.moved(np.linalg.inv(self.stretch))
+        return Pair(self.moving, self.fixed, self.whole_moving, self.whole_fixed, grid, self.stretch)
+
     def unmasked(self) -> "Pair":
         return replace(self, fixed=self.whole_fixed, moving=self.whole_moving)
 

@@ -5,6 +5,7 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from PathRegLib.geometry.grid import Grid, make_affine
+from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.separable import resizing, smoothing
 from PathRegLib.networks.head import SPACING_MM, Tissue
 from PathRegLib.simulation.fields import log_uniform, random_field, white_noise
@@ -42,6 +43,14 @@ def random_head(head: LabelledHead, shape: tuple[int, ...], random: np.random.Ge
         covered = (height > random.uniform(-0.1, 0.3)) & (height < random.uniform(0.75, 1.5))
         scan, tissues = scan * covered, tissues * covered
     return scan, tissues
+
+
+def painted_flair(head: LabelledHead) -> Image:
+    """The whole head as a 1 mm FLAIR scan, always the same for one label map."""
+    random = np.random.default_rng(int(head.materials.sum()))
+    grid = head.grid.resized(np.round(head.grid.extent).astype(int).tolist())
+    scan = smoothing(grid, 0.5, _CPU)(head.painted(random_palette("flair", random), grid)[0])
+    return Image((scan * (1 + 0.03 * random_field(grid.shape, 2.5, random))).numpy(), grid)
 
 
 def random_body(shape: tuple[int, ...], random: np.random.Generator) -> tuple[torch.Tensor, ...]:

@@ -35,6 +35,8 @@ METHODS = {
     "noncorrespondence": MethodEntry(
         "Non-correspondence, without training", "PathRegLib.change.noncorrespondence_method:NonCorrespondenceMethod"
     ),
+    "lesion-net": MethodEntry("MS lesion network", "PathRegLib.change.ms.lesion_net:LesionNetMethod", takes_model=True),
+    "subtraction": MethodEntry("MS lesions by subtraction", "PathRegLib.change.ms.subtraction:SubtractionMethod"),
 }
 
 PRESETS = {
@@ -42,6 +44,11 @@ PRESETS = {
         "Any change between two scans of one kind",
         "Finds regions that turned brighter or darker, such as a new mass, a bleed or fluid.",
         "noncorrespondence",
+    ),
+    "ms": Preset(
+        "MS lesions on FLAIR",
+        "Finds new, enlarging, shrinking and resolved lesions between two FLAIR scans of the head.",
+        "lesion-net",
     ),
 }
 DEFAULT_PRESET = "general"

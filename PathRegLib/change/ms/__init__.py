@@ -1,0 +1,1 @@
+"""Changes of MS lesions between two FLAIR scans of the head."""

@@ -1,0 +1,99 @@
+"""What the MS methods share. They differ in how they judge a view."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from PathRegLib.change.findings import ENLARGING, NEW, RESOLVED, SHRINKING
+from PathRegLib.change.method import Changes
+from PathRegLib.change.ms.alignment import align_stiffly, check_agreement
+from PathRegLib.change.ms.atrophy import volumes
+from PathRegLib.change.ms.cautions import cautions
+from PathRegLib.change.ms.growth import Beliefs, growths
+from PathRegLib.change.ms.places import zones_on
+from PathRegLib.change.ms.suitability import flair_tissues
+from PathRegLib.change.ms.tissues import Tissues
+from PathRegLib.change.ms.view import Slices, View
+from PathRegLib.change.sharpness import blurred
+from PathRegLib.geometry.grid import Grid
+from PathRegLib.geometry.image import Image
+from PathRegLib.geometry.transform import Transform
+from PathRegLib.geometry.warping import warp
+from PathRegLib.progress import Progress
+from PathRegLib.registration import engine
+from PathRegLib.registration.pair import Pair
+from PathRegLib.registration.settings import EngineSettings
+
+_LEAST_BRAIN = 0.1  # share; a lesion may pass for ventricle, or lie at the brain's edge
+
+
+class MsMethod(ABC):
+    """Each visit is searched, in its own slices, for lesion that the other lacks.
+
+    So no lesion is blurred by resampling before it is judged, and swapping the visits swaps the findings.
+    """
+
+    model_name: str | None = None
+    tissues: list[Tissues]
+
+    @abstractmethod
+    def judge(self, view: View, progress: Progress) -> Beliefs: ...
+
+    def overlay(self, pair: Pair, progress: Progress) -> Transform:
+        """The transform under which the pair's fixed scan is searched."""
+        return align_stiffly(pair, progress)
+
+    def check(self, pair: Pair, names: tuple[str, str]) -> None:
+        scans = pair.whole_fixed, pair.whole_moving
+        self.tissues = [flair_tissues(scan, name, pair.is_stretched) for scan, name in zip(scans, names, strict=True)]
+
+    def align(self, pair: Pair, settings: EngineSettings, progress: Progress) -> Transform:
+        return engine.align(pair, settings, progress)
+
+    def detect(self, pair: Pair, transform: Transform, progress: Progress) -> Changes:
+        later, earlier = self.tissues
+        slices, view, forward = self._view(pair, later, progress.part(0, 0.2))
+        _, reverse, backward = self._view(pair.swapped(), earlier, progress.part(0.2, 0.4))
+        check_agreement(later, transform, forward, backward)
+        grid = pair.grid
+        evidence, kinds = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, np.uint8)
+        for searched, onto, (alone, beside_old), part in (
+            (view, Transform(), (NEW, ENLARGING), progress.part(0.4, 0.65)),
+            (reverse, forward, (RESOLVED, SHRINKING), progress.part(0.65, 0.9)),
+        ):
+            for growth in growths(_confined(self.judge(searched, part), searched)):
+                if outline := growth.outline_on(grid, onto):
+                    box, mask = outline
+                    mask = mask & (evidence[box] < growth.confidence)
+                    evidence[box][mask] = growth.confidence
+                    kinds[box][mask] = (beside_old if growth.is_beside_old else alone).label
+        progress.report(0.9, "Measuring the brain")
+        brain = grid.cropped(grid.box_around(view.grid.corners))
+        return Changes(
+            Image(evidence, grid),
+            _difference(slices, view, brain).placed_in(grid),
+            Image(kinds, grid),
+            zones_on(brain, later).placed_in(grid),
+            volumes(later, transform, brain),
+            cautions(view, reverse),
+            self.model_name,
+        )
+
+    def _view(self, pair: Pair, tissues: Tissues, progress: Progress) -> tuple[Slices, View, Transform]:
+        slices, transform = Slices(pair.fixed, tissues), self.overlay(pair, progress)
+        return slices, slices.beside(pair.moving, transform), transform
+
+
+def _confined(beliefs: Beliefs, view: View) -> Beliefs:
+    """To the brain, where both scans have data."""
+    outside = (view.own.values + view.other.values).isnan() | (view.context[0] < _LEAST_BRAIN)
+    beliefs.grown[outside.cpu().numpy()] = -np.inf
+    return beliefs
+
+
+def _difference(slices: Slices, view: View, grid: Grid) -> Image:
+    own, other = blurred(view.own, view.other, view.blur)
+    change = (own.values - other.values).mul_(slices.level).nan_to_num_(0)
+    change *= view.context[0] + view.context[2] >= _LEAST_BRAIN
+    image = warp(own.with_values(change), Transform(), grid).to_image()
+    return image.with_array(np.nan_to_num(image.array, copy=False))

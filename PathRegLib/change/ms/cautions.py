@@ -1,0 +1,2 @@
+def cautions(a, b):
+    return ()

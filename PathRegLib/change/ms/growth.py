@@ -1,0 +1,78 @@
+"""From a belief at each voxel to single lesions, and from one visit's slices to the follow-up's grid."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.special import expit
+
+from PathRegLib.geometry.grid import Box, Grid
+from PathRegLib.geometry.image import Image, bounding_box
+from PathRegLib.geometry.morphology import connected_parts, nested_box, widened_box
+from PathRegLib.geometry.transform import Transform
+
+_OUTLINES = (-0.4, -1.5)  # logits; a faint lesion that misses the first is outlined at the second
+_LEAST_MM3 = 6.0
+_LEAST_CONFIDENCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    """Logits on a view's grid: that a voxel is lesion in the own scan only, and that it lies beside an old lesion.
+
+    A lesion is more likely than not once the best few mm³ of its `grown` reach `enough`.
+    """
+
+    grown: np.ndarray
+    beside_old: np.ndarray
+    grid: Grid
+    enough: float
+
+
+@dataclass(frozen=True, eq=False)
+class Growth:
+    """Lesion that one visit has and the other lacks. `share` is above a half inside its outline."""
+
+    share: Image
+    confidence: float
+    is_beside_old: bool
+
+    def outline_on(self, grid: Grid, transform: Transform) -> tuple[Box, np.ndarray] | None:
+        """One connected mask of the same volume. `transform` takes the grid's points to this visit's."""
+        source = self.share.grid
+        box = grid.box_around(transform.unmap_points(source.corners))
+        if any(part.start >= part.stop for part in box):
+            return None
+        target = grid.cropped(box)
+        points = transform.map_points(target.to_points(np.moveaxis(np.indices(target.shape), 0, -1)))
+        indices = np.moveaxis(source.to_indices(points), -1, 0)
+        share = ndimage.map_coordinates(self.share.array, indices, order=1, mode="grid-constant")
+        count = np.clip(round((self.share.array > 0.5).sum() * source.voxel_size / grid.voxel_size), 1, share.size)
+        least = max(np.partition(share.ravel(), -count)[-count], 1e-3)
+        part, mask = max(connected_parts(share >= least), key=lambda found: found[1].sum(), default=((), None))
+        return None if mask is None else (nested_box(box, part), mask)
+
+
+def growths(beliefs: Beliefs) -> Iterator[Growth]:
+    least = int(np.ceil(_LEAST_MM3 / beliefs.grid.voxel_size - 0.05))
+    outer = bounding_box(beliefs.grown > _OUTLINES[-1])
+    for part, island in connected_parts(beliefs.grown[outer] > _OUTLINES[-1]):
+        box = nested_box(outer, part)
+        parts = connected_parts(island & (beliefs.grown[box] > _OUTLINES[0]))
+        cores = [(nested_box(box, inner), mask) for inner, mask in parts if mask.sum() >= least]
+        for tight, mask in cores or [(box, island)]:
+            logits = np.sort(beliefs.grown[tight][mask])
+            confidence = float(expit(logits[-least:].mean() - beliefs.enough)) if len(logits) >= least else 0
+            if confidence >= _LEAST_CONFIDENCE:
+                is_beside_old = bool(beliefs.beside_old[tight][mask].mean() > 0)
+                yield Growth(_share(beliefs, tight, mask, float(logits[0])), confidence, is_beside_old)
+
+
+def _share(beliefs: Beliefs, tight: Box, mask: np.ndarray, level: float) -> Image:
+    """The belief around one outline, so that resampling can place its edge between voxels."""
+    box = widened_box(tight, np.ones(3, int), beliefs.grid.shape)
+    inside = Image(mask, beliefs.grid.cropped(tight)).placed_in(beliefs.grid.cropped(box))
+    share = expit((beliefs.grown[box] - level + 1e-3) / 1.5)
+    near = ndimage.binary_dilation(inside.array, np.ones((3, 3, 3))) & (share < 0.5)
+    return inside.with_array(share * (inside.array | near))
