@@ -36,6 +36,7 @@ METHODS = {
         "Non-correspondence, without training", "PathRegLib.change.noncorrespondence_method:NonCorrespondenceMethod"
     ),
     "lesion-net": MethodEntry("MS lesion network", "PathRegLib.change.ms.lesion_net:LesionNetMethod", takes_model=True),
+    "ancr-net": MethodEntry("MS lesions by ANCR-Net", "PathRegLib.change.ms.ancr_net:AncrNetMethod", takes_model=True),
     "subtraction": MethodEntry("MS lesions by subtraction", "PathRegLib.change.ms.subtraction:SubtractionMethod"),
 }
 

@@ -12,13 +12,22 @@ def library_text(text: str) -> str:
     """Translators see only literals. Text that is not listed here stays in English."""
     return {
         "Any change between two scans of one kind": _("Any change between two scans of one kind"),
+        "MS lesions on FLAIR": _("MS lesions on FLAIR"),
+        "Finds new, enlarging, shrinking and resolved lesions between two FLAIR scans of the head.": _(
+            "Finds new, enlarging, shrinking and resolved lesions between two FLAIR scans of the head."
+        ),
         "Non-correspondence, without training": _("Non-correspondence, without training"),
+        "MS lesion network": _("MS lesion network"),
+        "MS lesions by ANCR-Net": _("MS lesions by ANCR-Net"),
+        "MS lesions by subtraction": _("MS lesions by subtraction"),
         "Reading the scans": _("Reading the scans"),
         "Finding the position": _("Finding the position"),
         "Trying other orientations": _("Trying other orientations"),
         "Aligning the tissue": _("Aligning the tissue"),
         "Checking the alignment": _("Checking the alignment"),
         "Subtracting the scans": _("Subtracting the scans"),
+        "Looking for lesions": _("Looking for lesions"),
+        "Measuring the brain": _("Measuring the brain"),
         "Outlining the changes": _("Outlining the changes"),
         "Done": _("Done"),
         "periventricular": _("periventricular"),

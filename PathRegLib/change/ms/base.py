@@ -52,8 +52,8 @@ class MsMethod(ABC):
 
     def detect(self, pair: Pair, transform: Transform, progress: Progress) -> Changes:
         later, earlier = self.tissues
-        slices, view, forward = self._view(pair, later, progress.part(0, 0.2))
-        _, reverse, backward = self._view(pair.swapped(), earlier, progress.part(0.2, 0.4))
+        slices, view, forward = self.view_of(pair, later, progress.part(0, 0.2))
+        _, reverse, backward = self.view_of(pair.swapped(), earlier, progress.part(0.2, 0.4))
         check_agreement(later, transform, forward, backward)
         grid = pair.grid
         evidence, kinds = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, np.uint8)
@@ -79,7 +79,7 @@ class MsMethod(ABC):
             self.model_name,
         )
 
-    def _view(self, pair: Pair, tissues: Tissues, progress: Progress) -> tuple[Slices, View, Transform]:
+    def view_of(self, pair: Pair, tissues: Tissues, progress: Progress) -> tuple[Slices, View, Transform]:
         slices, transform = Slices(pair.fixed, tissues), self.overlay(pair, progress)
         return slices, slices.beside(pair.moving, transform), transform
 
