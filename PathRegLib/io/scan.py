@@ -55,12 +55,14 @@ def read_scan(source: ScanSource, role: str = "scan", spacing: Sequence[float] |
     return Scan(image, name, identity, blank_padding(image.array, identity.modality))
 
 
-def read_mask(source: ScanSource, role: str = "mask", spacing: Sequence[float] | None = None) -> Image:
+def read_mask(
+    source: ScanSource, role: str = "mask", spacing: Sequence[float] | None = None, allow_empty: bool = False
+) -> Image:
     """A bool image on the mask's own grid, true wherever any layer holds a number other than zero."""
     with _refusing_as(_name_of(source, role)):
         image = source.image if isinstance(source, Scan) else _read_voxels(source, spacing, merge_layers=True).image
         inside = (image.array != 0) & np.isfinite(image.array)
-        if not inside.any():
+        if not (allow_empty or inside.any()):
             raise Unusable("is an empty mask: no voxel is marked")
     return image.with_array(inside)
 

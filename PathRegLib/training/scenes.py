@@ -34,7 +34,7 @@ from PathRegLib.training.recipe import Subject
 
 # Each source's share of the patches: for each patient, and at most.
 _SHARES = {"pairs": (0.25, 0.55), "thin": (0.1, 0.2), "thick": (0.04, 0.22), "painted": (0.01, 0.08)}
-_BRIGHT, _SUSPICIOUS, _CHANGED = 1.3, 0.1, 0.04  # of white matter
+_BRIGHT, _LEAST_LESION, _SUSPICIOUS, _CHANGED = 1.3, 1.03, 0.1, 0.04  # of white matter
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ def random_patches(
 def lesion_case(subject: Subject, device: torch.device) -> LesionCase:
     case = LesionCase(subject.patient)
     if subject.shapes:
-        case.shapes.extend(shapes_in(read_mask(subject.shapes)))
+        case.shapes.extend(shapes_in(read_mask(subject.shapes, allow_empty=True)))
     if subject.labels:
         flair = painted_flair(LabelledHead(read_scan(subject.labels).image))
         anatomy = Anatomy.of(Volume.from_image(flair, device))
@@ -127,7 +127,8 @@ def _pair_truth(
     own, other = blurred(view.own, view.other, view.blur, shared=0.7)
     difference, reach = (own.values - other.values).cpu().numpy(), reach_in_voxels(view.grid, 1.5)
     if marked is not None:
-        return marked & (difference > _CHANGED), marked & (difference > -_CHANGED)
+        is_bright = (own.values > _LEAST_LESION).cpu().numpy()  # masks also mark what merely differs, such as iron
+        return marked & is_bright & (difference > _CHANGED), marked & is_bright & (difference > -_CHANGED)
     if lesions is None or old is None:
         suspicious = (difference > _SUSPICIOUS) & (own.values > 1.1).cpu().numpy()
         return np.zeros_like(suspicious), local_maximum(suspicious, reach)
@@ -151,7 +152,7 @@ def _stored(scan: Volume) -> np.ndarray:
 
 
 def _mask(path: Path | None, device: torch.device) -> Volume | None:
-    return None if path is None else Volume.from_image(read_mask(path), device)
+    return None if path is None else Volume.from_image(read_mask(path, allow_empty=True), device)
 
 
 def _on(grid: Grid, mask: Volume | None, transform: Transform | None = None) -> np.ndarray | None:

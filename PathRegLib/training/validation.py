@@ -101,6 +101,6 @@ def _score(subject: Subject, method: str, model: Path, device: torch.device, pro
             allow_reversed_dates=True,
             cancel=progress.cancel,
         )
-        return PairScore(subject.patient, score_lesions(result.segments, read_mask(subject.change)))
+        return PairScore(subject.patient, score_lesions(result.segments, read_mask(subject.change, allow_empty=True)))
     except (InputError, AlignmentError) as error:  # one pair must not cost the user the trained model
         return PairScore(subject.patient, None, str(error))

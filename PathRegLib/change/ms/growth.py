@@ -13,6 +13,7 @@ from PathRegLib.geometry.morphology import connected_parts, nested_box, widened_
 from PathRegLib.geometry.transform import Transform
 
 _OUTLINES = (-0.4, -1.5)  # logits; a faint lesion that misses the first is outlined at the second
+_WIDENINGS = (1, 1.1, 1.25, 1.5, 2, 3)  # until the bridges that resampling thinned hold the outline together
 _LEAST_MM3 = 6.0
 _LEAST_CONFIDENCE = 0.05
 
@@ -48,10 +49,16 @@ class Growth:
         points = transform.map_points(target.to_points(np.moveaxis(np.indices(target.shape), 0, -1)))
         indices = np.moveaxis(source.to_indices(points), -1, 0)
         share = ndimage.map_coordinates(self.share.array, indices, order=1, mode="grid-constant")
-        count = np.clip(round((self.share.array > 0.5).sum() * source.voxel_size / grid.voxel_size), 1, share.size)
-        least = max(np.partition(share.ravel(), -count)[-count], 1e-3)
-        part, mask = max(connected_parts(share >= least), key=lambda found: found[1].sum(), default=((), None))
-        return None if mask is None else (nested_box(box, part), mask)
+        count = max(round((self.share.array > 0.5).sum() * source.voxel_size / grid.voxel_size), 1)
+        ranked = np.sort(share[share > 0])[::-1]
+        if not len(ranked):
+            return None
+        for widening in _WIDENINGS:
+            least = ranked[min(round(widening * count), len(ranked)) - 1]
+            part, mask = max(connected_parts(share >= least), key=lambda found: found[1].sum())
+            if mask.sum() >= 0.95 * count:
+                break
+        return nested_box(box, part), mask
 
 
 def growths(beliefs: Beliefs) -> Iterator[Growth]:

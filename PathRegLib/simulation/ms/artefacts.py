@@ -41,6 +41,9 @@ def spoiled(
     shading += random_field(shape, log_uniform(1.2, 4, random) / spacing, random) * random.uniform(0, 0.02)
     shading += white_noise((shape[0], 1, 1), random) * random.uniform(0, 0.025) * (random.random() < 0.3)
     scan = scan * (1 + strength * shading)
+    if random.random() < 0.15:  # iron and cavities, which one scanner shows darker than another
+        spots = random_field(shape, random.uniform(2, 6) / spacing, random).sub_(random.uniform(1.2, 2)).clamp_(0, 0.5)
+        scan = scan * (1 - spots * (scan < 1.1) * random.uniform(0.2, 0.6))
     if random.random() < 0.45:
         scan = scan + _flow(scan, context, grid, random)
     if random.random() < 0.25 * strength:

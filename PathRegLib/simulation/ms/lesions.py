@@ -12,6 +12,7 @@ from PathRegLib.simulation.fields import log_uniform
 from PathRegLib.simulation.ms.shapes import Shape, drawn, random_shape, random_turn
 
 _FATES = {"new": 0.3, "growing": 0.13, "stable": 0.37, "shrinking": 0.09, "resolved": 0.11}
+_FADING_SHARE = 0.25  # of the lesions that grow or shrink, those that only change in brightness
 _MEAN_COUNT = 3.6
 _CANDIDATES = 300
 
@@ -37,13 +38,15 @@ def random_lesions(
         fate = random.choice(list(_FATES), p=list(_FATES.values()))
         shape, turn = random_shape(shapes, random), random_turn(random)
         diameter = log_uniform(2.8, 9, random) if random.random() < 0.85 else log_uniform(8, 26, random)
-        contrast = random.uniform(0.16, 0.65) + 0.02 * diameter * random.random()
+        contrast = random.uniform(0.15, 0.65) + 0.025 * diameter * random.random() ** 2
         room = (1 + contrast - tissue).clamp_(0.2 * contrast, contrast).mul_(solid)
         large = drawn(shape, grid, centre, diameter, turn).mul_(room)
         if fate in ("new", "resolved"):
             small = torch.zeros_like(large)
         elif fate == "stable":
             small = large * random.uniform(0.86, 1.16)
+        elif random.random() < _FADING_SHARE:
+            small = large * random.uniform(0.2, 0.5)
         else:
             ratio = random.uniform(0.35, 0.75)
             shift = random.uniform(-0.4, 0.4, 3) * (1 - ratio) * diameter / grid.spacing

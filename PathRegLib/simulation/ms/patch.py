@@ -17,7 +17,7 @@ from PathRegLib.simulation.ms.shapes import Shape
 from PathRegLib.simulation.ms.slicing import Slicing, across
 
 _VISIBLE, _FAINT = 0.1, 0.06  # of white matter; between them a change is neither wanted nor wrong
-_OUTLINE = 0.42  # of a change's peak
+_OUTLINE, _PLAIN = 0.36, 0.22  # of a change's peak; a change of this contrast is inside, however high the peak
 _OLD_LESION = 0.1
 _TYPICAL_MM3 = 100
 
@@ -140,7 +140,7 @@ def _truth(histories: list[History], slicing: Slicing) -> tuple[torch.Tensor, to
             change = across(slicing.own, history.own - history.other)
             peak = float(change.max())
             if peak > _FAINT:
-                (grown if peak > _VISIBLE else unsure).logical_or_(change > max(_OUTLINE * peak, _FAINT * 0.9))
+                (grown if peak > _VISIBLE else unsure).logical_or_(change > np.clip(_OUTLINE * peak, _FAINT, _PLAIN))
     return grown, unsure
 
 
