@@ -75,7 +75,7 @@ class MsMethod(ABC):
             Image(kinds, grid),
             zones_on(brain, later).placed_in(grid),
             volumes(later, transform, brain),
-            cautions(view, reverse),
+            tuple(cautions((view, reverse), self.tissues)),
             self.model_name,
         )
 

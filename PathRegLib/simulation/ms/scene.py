@@ -59,5 +59,6 @@ class Window:
         first = np.clip(start, 0, array.shape[lead:])
         last = np.clip(start + self.shape, first, array.shape[lead:])
         result = np.full((*array.shape[:lead], *self.shape), outside, np.float32)
-        result[(..., *map(slice, first - start, last - start))] = array[(..., *map(slice, first, last))]
+        whole = (slice(None),) * lead
+        result[whole + tuple(map(slice, first - start, last - start))] = array[whole + tuple(map(slice, first, last))]
         return torch.from_numpy(result)

@@ -47,7 +47,7 @@ def shapes_in(mask: Image, brightness: np.ndarray | None = None) -> list[Shape]:
 
 def random_shape(real: Sequence[Shape], random: np.random.Generator) -> Shape:
     if real and random.random() < 0.55:
-        return real[random.integers(len(real))]
+        return real[int(random.integers(len(real)))]
     lumps, texture = random_field((2, *_RADII.shape), random.uniform(1, 2.5), random)
     depth = 1 - _RADII / (_CELLS / 4) + lumps * random.uniform(0, 0.22)
     share = (depth / random.uniform(0.25, 1.1) + 0.5).clamp_(0, 1) * (1 + texture * random.uniform(0, 0.15))

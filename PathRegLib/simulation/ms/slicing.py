@@ -36,7 +36,8 @@ class Slicing:
         other = _interpolation(centres, cuts) @ _profiles(cuts, other_mm, heights, layer_mm)
         spread = ((other - own) * (heights - centres[:, None]) ** 2).sum(axis=1).mean()
         matrices = (torch.tensor(part, dtype=torch.float32) for part in (own, other, _interpolation(heights, centres)))
-        return cls(grid, layers, *matrices, blur=np.r_[spread, widening])  # type: ignore[misc]
+        cutting, recutting, rising = matrices
+        return cls(grid, layers, cutting, recutting, rising, np.r_[spread, widening])
 
     def seen_by_own(self, layers: torch.Tensor) -> torch.Tensor:
         return self._softened(across(self.own, layers), -self.blur)
