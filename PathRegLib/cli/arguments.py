@@ -1,12 +1,13 @@
 """The commands and their options. Each option's name is that of the Python function's argument."""
 
 import argparse
-from pathlib import Path
+import pkgutil
 from typing import NoReturn
 
+from PathRegLib.cli import commands as further_commands
+from PathRegLib.cli.values import folder, number
 from PathRegLib.errors import InputError
 from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
-from PathRegLib.training.catalogue import RECIPES, SHIPPED_START
 from PathRegLib.version import VERSION
 from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, METHODS, PRESETS
 
@@ -29,9 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     demo = commands.add_parser("demo", help="compare a generated pair of head scans")
-    demo.add_argument(
-        "-o", "--output", type=_folder, default="pathreg-demo", metavar="DIR", help="default: %(default)s"
-    )
+    demo.add_argument("-o", "--output", type=folder, default="pathreg-demo", metavar="DIR", help="default: %(default)s")
 
     compare = commands.add_parser("compare", help="align two visits and find what changed")
     _add_pair(compare, "baseline", "followup")
@@ -39,7 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument("--model", metavar="FILE", help="weights, for a method that takes them")
     compare.add_argument(
         "--seed",
-        type=_number,
+        type=number,
         nargs="+",
         metavar="MM",
         help="keep only the change under this follow-up point: L P S, or x y on a picture",
@@ -57,28 +56,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--transform", type=str.lower, choices=TRANSFORM_KINDS, default="deformable", help="default: %(default)s"
     )
     register.add_argument("--metric", type=str.lower, choices=["auto", *METRICS], default="auto", help="default: auto")
-    _add_training(commands.add_parser("train", help="train or fine-tune a method's network on your own scans"))
+    for module in pkgutil.iter_modules(further_commands.__path__):
+        pkgutil.resolve_name(f"{further_commands.__name__}.{module.name}:declare")(commands)
     return parser
-
-
-def _add_training(command: argparse.ArgumentParser) -> None:
-    command.epilog = "An interrupted run goes on from its checkpoints when the command is repeated."
-    command.add_argument("method", type=str.lower, choices=RECIPES, metavar="METHOD", help="one of %(choices)s")
-    command.add_argument("data", nargs="+", metavar="DATA", help="a CSV table of files, or a folder of patients")
-    command.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
-    command.add_argument(
-        "--from", dest="start_from", metavar=f"{SHIPPED_START}|FILE", help="fine-tune these weights, not start afresh"
-    )
-    command.add_argument("--steps", type=int, metavar="N", help="for each network; default: the method's")
-    command.add_argument("--rate", type=float, metavar="X", help="the learning rate; default: the method's")
-    command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
-    command.add_argument(
-        "--leave-out", nargs="+", action="extend", default=[], metavar="PATIENT", help="only validate on these"
-    )
-    command.add_argument("--folds", type=int, metavar="K", help="cross-validate, and save the K networks as one model")
-    _add_device(command)
-    command.add_argument("--threads", type=int, metavar="N", help="default: every core")
-    command.add_argument("--replace", action="store_true", help="overwrite MODEL if it is a PathReg model")
 
 
 def _add_device(command: argparse.ArgumentParser) -> None:
@@ -90,7 +70,7 @@ def _add_device(command: argparse.ArgumentParser) -> None:
 def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
     for role in roles:
         command.add_argument(role, metavar=role.upper(), help=_SCAN)
-    command.add_argument("-o", "--output", type=_folder, required=True, metavar="DIR", help="the result folder")
+    command.add_argument("-o", "--output", type=folder, required=True, metavar="DIR", help="the result folder")
     command.add_argument(
         "--preset", type=str.lower, choices=PRESETS, default=DEFAULT_PRESET, help="default: %(default)s"
     )
@@ -98,21 +78,8 @@ def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
     for role in roles:
         command.add_argument(f"--{role}-mask", metavar="FILE", help=f"look at the {role} scan only inside this mask")
     command.add_argument(
-        "--spacing", type=_number, nargs="+", metavar="MM", help="pixel size of 2D pictures: x y, or one number"
+        "--spacing", type=number, nargs="+", metavar="MM", help="pixel size of 2D pictures: x y, or one number"
     )
     command.add_argument(
         "--allow-different-patients", action="store_true", help="accept scans whose tags name two patients"
     )
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number like 1.5; separate numbers with spaces") from None
-
-
-def _folder(text: str) -> Path:
-    if not text:
-        raise argparse.ArgumentTypeError("the folder's name is empty")
-    return Path(text)

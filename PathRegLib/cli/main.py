@@ -1,6 +1,5 @@
 """The `pathreg` command."""
 
-import gc
 import io
 import os
 import sys
@@ -23,8 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     started = time.perf_counter()
     try:
         options = vars(build_parser().parse_args(arguments))
-        command = options.pop("command")
-        text = _train(options) if command == "train" else _execute(command, options.pop("output"), options, started)
+        command, own = options.pop("command"), options.pop("run", None)
+        text = own(options) if own else _execute(command, options.pop("output"), options, started)
         with suppress(BrokenPipeError):  # the result is saved, whether or not anyone reads on
             print(text)
     except (InputError, AlignmentError) as error:
@@ -34,15 +33,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("pathreg: Interrupted.", file=sys.stderr)
         return INTERRUPTED
     return 0
-
-
-def _train(options: dict[str, Any]) -> str:
-    from PathRegLib.cli.training import training_progress, training_summary
-    from PathRegLib.training.train import train
-
-    gc.enable()  # over hours, the cycles that a short job may ignore would fill the memory
-    with training_progress() as progress:
-        return training_summary(train(**options, progress=progress))
 
 
 def _execute(command: str, folder: Path, options: dict[str, Any], started: float) -> str:
