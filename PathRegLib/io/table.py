@@ -50,19 +50,19 @@ def plain_name(text: str) -> str:
 
 def read_table(path: Path, columns: Sequence[str], synonyms: Mapping[str, str] | None = None) -> list[Row]:
     """The rows that fill any of `columns`. `synonyms` maps other headings to these; further columns are ignored."""
-    text = _read_text(path)
+    text = read_text(path)
     known = {plain_name(column): column for column in columns}
     others = {plain_name(heading): column for heading, column in (synonyms or {}).items()}
     delimiter, start = _find_header(text, known | others)
     if not start:
         raise InputError(f"{path} has no header row that names any of the columns {', '.join(columns)}.")
-    (_, header), *body = itertools.islice(_records(path, text, delimiter), start - 1, None)
+    (_, header), *body = itertools.islice(records(path, text, delimiter), start - 1, None)
     positions = _positions(header, known, others, f"{path}, row {start}")
     rows = []
     for number, cells in body:
         if any(cells[len(header) :]):
             raise InputError(f"{path}, row {number} has more cells than the header; quote any that hold {delimiter!r}.")
-        filled = {positions[at]: cell for at, cell in enumerate(cells) if at in positions and not _is_blank(cell)}
+        filled = {positions[at]: cell for at, cell in enumerate(cells) if at in positions and not is_blank(cell)}
         if filled and cells != header:  # joined tables repeat their header
             rows.append(Row(path, number, filled))
     if not rows:
@@ -70,15 +70,15 @@ def read_table(path: Path, columns: Sequence[str], synonyms: Mapping[str, str] |
     return rows
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path, kind: str = "a table", remedy: str = 'save it as "CSV UTF-8"') -> str:
     try:
         if path.stat().st_size > LARGEST_MB * 10**6:
-            raise InputError(f"{path} is too large for a table: the limit is {LARGEST_MB} MB.")
+            raise InputError(f"{path} is too large for {kind}: the limit is {LARGEST_MB} MB.")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
     except UnicodeDecodeError as error:
-        raise InputError(f'{path} is not a table in UTF-8 text; save it as "CSV UTF-8".') from error
+        raise InputError(f"{path} is not {kind} in UTF-8 text; {remedy}.") from error
 
 
 def _find_header(text: str, known: Mapping[str, str]) -> tuple[str, int]:
@@ -91,11 +91,11 @@ def _find_header(text: str, known: Mapping[str, str]) -> tuple[str, int]:
                 if (count := len(known.keys() & map(plain_name, cells))) > most:
                     most, found = count, (delimiter, number)
         except csv.Error:
-            continue  # the wrong delimiter, or a fault that `_records` reports
+            continue  # the wrong delimiter, or a fault that `records` reports
     return found
 
 
-def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     # Strict, because an unclosed quote would otherwise swallow the rows below it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 0
@@ -123,5 +123,5 @@ def _positions(header: list[str], known: Mapping[str, str], others: Mapping[str,
     return positions
 
 
-def _is_blank(cell: str) -> bool:
+def is_blank(cell: str) -> bool:
     return cell.casefold() in _NOTHING

@@ -1,0 +1,1 @@
+"""Landmark files, as tools and spreadsheets save them."""

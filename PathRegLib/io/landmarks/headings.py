@@ -1,0 +1,62 @@
+"""What the header of a landmark table says about its columns."""
+
+import re
+from dataclasses import dataclass
+
+from PathRegLib.io.landmarks.written import MM_PER_UNIT, Malformed
+from PathRegLib.io.table import plain_name
+
+# For each axis, its headings and their sign. A table with several sets of columns is read by the first.
+_FAMILIES: list[tuple[str | None, list[dict[str, int]]]] = [
+    (
+        "lps",
+        [
+            {"l": 1, "left": 1, "r": -1, "right": -1},
+            {"p": 1, "posterior": 1, "a": -1, "anterior": -1},
+            {"s": 1, "superior": 1, "inferior": -1},
+        ],
+    ),
+    (None, [{"x": 1}, {"y": 1}, {"z": 1}]),
+    ("index", [{"i": 1}, {"j": 1}, {"k": 1}]),
+    ("index", [{"column": 1, "col": 1}, {"row": 1}, {"slice": 1}]),
+]
+_NAMES = ("label", "name", "landmark", "landmarkname", "pointname", "point", "marker", "id", "number", "no", "")
+_FILLERS = {"pos", "position", "coord", "coordinate", "centre", "center", "axis", "in", "px", "pixel", "pixels"}
+_SYSTEMS = {"lps", "ras"}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a table keeps what. `factors` turn its numbers into `axes`, in mm."""
+
+    coordinates: list[int]
+    factors: list[float]
+    axes: str | None = None
+    name: int | None = None
+    defined: int | None = None  # Slicer's flag for a placed point
+
+
+def read_headings(cells: list[str], role: str) -> Columns | None:
+    """None if the row names no coordinates. A table of both lists marks its columns "fixed" and "moving"."""
+    words = [set(re.findall(r"[^\W_]+", cell.casefold())) for cell in cells]
+    cores = [" ".join(own - _FILLERS - _SYSTEMS - MM_PER_UNIT.keys() - {role}) for own in words]
+    plain = list(map(plain_name, cells))
+    for axes, family in _FAMILIES:
+        if axes == "lps" and "i" in cores and "j" not in cores:
+            family = [*family[:2], {"i": -1} | family[2]]
+        found = [[at for at, core in enumerate(cores) if core in signs] for signs in family]
+        if not (found[0] and found[1]):
+            continue
+        if twice := next((places for places in found if len(places) > 1), None):
+            raise Malformed(f"has the columns {cells[twice[0]]!r} and {cells[twice[1]]!r} for one axis; remove one")
+        places = [at for (at,) in filter(None, found)]
+        units = [next((MM_PER_UNIT[word] for word in words[at] if word in MM_PER_UNIT), 1.0) for at in places]
+        systems = _SYSTEMS.intersection(*(words[at] for at in places))
+        return Columns(
+            places,
+            [signs[cores[at]] * unit for signs, at, unit in zip(family, places, units, strict=False)],
+            axes or (systems.pop() if len(systems) == 1 else None),
+            next((plain.index(name) for name in _NAMES if name in plain), None),
+            plain.index("defined") if "defined" in plain else None,
+        )
+    return None

@@ -1,0 +1,108 @@
+"""CSV and text tables of landmarks, with or without a header."""
+
+import csv
+import math
+from pathlib import Path
+
+from PathRegLib.io.landmarks.headings import Columns, read_headings
+from PathRegLib.io.landmarks.numbers import decimal_mark, is_number, to_number
+from PathRegLib.io.landmarks.written import Malformed, Written
+from PathRegLib.io.table import is_blank, records
+
+_Row = tuple[int, list[str]]
+_DELIMITERS = ";\t, |"
+_SAMPLE_LINES = 100
+_ADD_HEADER = "add a header such as name,l,p,s"
+
+
+def parse_table(path: Path, text: str, role: str) -> Written:
+    """Titles above the header, comments after #, empty rows and further columns are passed over."""
+    delimiter = _delimiter(text)
+    if delimiter == " ":
+        text = "\n".join(line.strip().replace("\t", " ") for line in text.splitlines())
+    rows = [(number, cells) for number, cells in records(path, text, delimiter) if any(cells)]
+    for at, (_, cells) in enumerate(rows[:_SAMPLE_LINES]):
+        header = cells[1:] if delimiter == " " and cells[0] == "#" else cells
+        if columns := read_headings(header, role):
+            body = [row for row in rows[at + 1 :] if row[1] != cells and not _is_remark(row[1], columns.coordinates)]
+            _check_widths(body, len(header))
+            return _points(body, columns)
+    first = next((at for at, (_, cells) in enumerate(rows) if _holds_point(cells) and cells[0][:1] != "#"), None)
+    if first is None:
+        raise Malformed("holds no landmarks: no row has two or three coordinates")
+    columns = _bare_columns([row for row in rows[first:] if _holds_point(row[1])])
+    body = [row for row in rows[first:] if not _is_remark(row[1], columns.coordinates)]
+    _check_widths(body, len(rows[first][1]))
+    return _points(body, columns)
+
+
+def _holds_point(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) > 1
+
+
+def _is_remark(cells: list[str], coordinates: list[int]) -> bool:
+    """A landmark may be called #1, so a row with its coordinates in place is no comment."""
+    return cells[0].startswith("#") and not all(at < len(cells) and is_number(cells[at]) for at in coordinates)
+
+
+def _delimiter(text: str) -> str:
+    lines = text.splitlines()[:_SAMPLE_LINES]
+
+    def merit(delimiter: str) -> tuple[int, bool, int]:
+        split = [line.replace("\t", " ") for line in lines] if delimiter == " " else lines
+        try:
+            rows = [list(map(str.strip, row)) for row in csv.reader(split, delimiter=delimiter, skipinitialspace=True)]
+        except csv.Error:
+            return 0, False, 0
+        # Commas and spaces also occur inside cells, so the others win a tie.
+        return sum(map(_holds_point, rows)), delimiter not in ", ", sum(is_number(cell) for row in rows for cell in row)
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _check_widths(body: list[_Row], width: int) -> None:
+    for number, cells in body:
+        if any(map(is_number, cells[width:])):
+            raise Malformed(f"has more numbers in row {number} than it has columns; check the decimal marks")
+
+
+def _bare_columns(body: list[_Row]) -> Columns:
+    """Without a header, only one reading may be possible: the coordinates, and perhaps a name."""
+    table = [cells for _, cells in body if not cells[0].startswith("#")]
+    columns = [[cells[at] if at < len(cells) else "" for cells in table] for at in range(max(map(len, table)))]
+    numeric = [at for at, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) >= len(cells)]
+    named = [at for at, cells in enumerate(columns) if at not in numeric and any(cells)]
+    if len(numeric) == 4 and _counts_up(columns[numeric[0]]):
+        named.append(numeric.pop(0))
+    if len(numeric) not in (2, 3):
+        raise Malformed(f"has {len(numeric)} columns of numbers, and does not say which are coordinates; {_ADD_HEADER}")
+    if stray := [cell for at in named for cell in columns[at] if at == numeric[-1] + 1 == 2 and is_number(cell)]:
+        raise Malformed(f"has a third coordinate, {stray[0]}, in only some rows")
+    return Columns(numeric, [1.0] * len(numeric), name=next(iter(named), None))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == list(map(str, range(start, start + len(cells)))) for start in (0, 1))
+
+
+def _points(body: list[_Row], columns: Columns) -> Written:
+    def cell(cells: list[str], at: int | None) -> str:
+        return cells[at] if at is not None and at < len(cells) else ""
+
+    mark = decimal_mark(cell(cells, at) for _, cells in body for at in columns.coordinates)
+    points, names = [], []
+    for number, cells in body:
+        words = [cell(cells, at) for at in columns.coordinates]
+        if all(map(is_blank, words)) or cell(cells, columns.defined).casefold() in ("0", "false"):
+            points.append([math.nan] * len(words))
+        else:
+            points.append([_coordinate(*part, mark, number) for part in zip(words, columns.factors, strict=True)])
+        names.append(cell(cells, columns.name))
+    return Written(points, names, columns.axes)
+
+
+def _coordinate(word: str, factor: float, mark: str, row: int) -> float:
+    value = to_number(word, mark)
+    if value is None:
+        raise Malformed(f"has {word[:40]!r} in row {row}, where a number like 1{mark}5 belongs")
+    return value * factor
