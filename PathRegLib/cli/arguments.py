@@ -5,11 +5,11 @@ import pkgutil
 from typing import NoReturn
 
 from PathRegLib.cli import commands as further_commands
-from PathRegLib.cli.values import folder, number
+from PathRegLib.cli.values import add_device, folder, number
 from PathRegLib.errors import InputError
 from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
 from PathRegLib.version import VERSION
-from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, METHODS, PRESETS
+from PathRegLib.workflows.catalogue import DEFAULT_PRESET, METHODS, PRESETS
 
 _SCAN = "a NIfTI, NRRD or MetaImage file, a DICOM folder or a 2D picture"
 
@@ -61,12 +61,6 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_device(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--device", type=str.lower, choices=DEVICES, default="auto", help="default: a GPU, if there is one"
-    )
-
-
 def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
     for role in roles:
         command.add_argument(role, metavar=role.upper(), help=_SCAN)
@@ -74,7 +68,7 @@ def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
     command.add_argument(
         "--preset", type=str.lower, choices=PRESETS, default=DEFAULT_PRESET, help="default: %(default)s"
     )
-    _add_device(command)
+    add_device(command)
     for role in roles:
         command.add_argument(f"--{role}-mask", metavar="FILE", help=f"look at the {role} scan only inside this mask")
     command.add_argument(

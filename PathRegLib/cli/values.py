@@ -1,7 +1,9 @@
-"""The kinds of value that options take."""
+"""Options and kinds of value that several commands take."""
 
 import argparse
 from pathlib import Path
+
+from PathRegLib.workflows.catalogue import DEVICES
 
 
 def number(text: str) -> float:
@@ -15,3 +17,9 @@ def folder(text: str) -> Path:
     if not text:
         raise argparse.ArgumentTypeError("the folder's name is empty")
     return Path(text)
+
+
+def add_device(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--device", type=str.lower, choices=DEVICES, default="auto", help="default: a GPU, if there is one"
+    )

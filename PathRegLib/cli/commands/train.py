@@ -1,8 +1,10 @@
 """`pathreg train`."""
 
 import gc
+from pathlib import Path
 from typing import Any
 
+from PathRegLib.cli.values import add_device
 from PathRegLib.training.catalogue import RECIPES, SHIPPED_START
 
 
@@ -23,7 +25,7 @@ def declare(commands: Any) -> None:
         "--leave-out", nargs="+", action="extend", default=[], metavar="PATIENT", help="only validate on these"
     )
     command.add_argument("--folds", type=int, metavar="K", help="cross-validate, and save the K networks as one model")
-    _add_device(command)
+    add_device(command)
     command.add_argument("--threads", type=int, metavar="N", help="default: every core")
     command.add_argument("--replace", action="store_true", help="overwrite MODEL if it is a PathReg model")
 
