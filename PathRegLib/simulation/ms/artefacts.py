@@ -41,6 +41,8 @@ def spoiled(
     shading += random_field(shape, log_uniform(1.2, 4, random) / spacing, random) * random.uniform(0, 0.02)
     shading += white_noise((shape[0], 1, 1), random) * random.uniform(0, 0.025) * (random.random() < 0.3)
     scan = scan * (1 + strength * shading)
+    if random.random() < 0.3:
+        scan = scan * _rim_shading(context, grid, random)
     if random.random() < 0.15:  # iron and cavities, which one scanner shows darker than another
         spots = random_field(shape, random.uniform(2, 6) / spacing, random).sub_(random.uniform(1.2, 2)).clamp_(0, 0.5)
         scan = scan * (1 - spots * (scan < 1.1) * random.uniform(0.2, 0.6))
@@ -55,6 +57,13 @@ def spoiled(
         scan = scan + _ringing(grid, random)
     grain = random_field(shape, np.array([0, 1, 1]) * random.uniform(0.3, 0.8), random)
     return scan + grain * (log_uniform(0.012, 0.09 if random.random() < 0.3 else 0.05, random) * min(strength * 1.2, 1))
+
+
+def _rim_shading(context: torch.Tensor, grid: Grid, random: np.random.Generator) -> torch.Tensor:
+    """Near coils, air and fat, as at the temporal poles, the gain bends too fast for harmonisation."""
+    depth = smoothing(grid, 6, context.device)(0.6 * (context[0] + context[2]) + 0.4 * (context[1] + context[3]))
+    field = random_field(grid.shape, random.uniform(6, 16) / grid.spacing, random)
+    return (field * (0.8 - depth).clamp_(0, 0.4) * random.uniform(0.1, 0.55)).exp_()
 
 
 def _flow(scan: torch.Tensor, context: torch.Tensor, grid: Grid, random: np.random.Generator) -> torch.Tensor:

@@ -14,6 +14,7 @@ from PathRegLib.simulation.ms.shapes import Shape, drawn, random_shape, random_t
 _FATES = {"new": 0.3, "growing": 0.13, "stable": 0.37, "shrinking": 0.09, "resolved": 0.11}
 _FADING_SHARE = 0.25  # of the lesions that grow or shrink, those that only change in brightness
 _MEAN_COUNT = 3.6
+_LARGE_MM = 10
 _CANDIDATES = 300
 
 
@@ -40,6 +41,8 @@ def random_lesions(
         diameter = log_uniform(2.8, 9, random) if random.random() < 0.85 else log_uniform(8, 26, random)
         contrast = random.uniform(0.15, 0.65) + 0.025 * diameter * random.random() ** 2
         room = (1 + contrast - tissue).clamp_(0.2 * contrast, contrast).mul_(solid)
+        if diameter > _LARGE_MM:
+            room *= (plausible * 4).clamp_(0.25, 1)  # a large lesion spares the cortex
         large = drawn(shape, grid, centre, diameter, turn).mul_(room)
         if fate in ("new", "resolved"):
             small = torch.zeros_like(large)
