@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.morphology import local_maximum, reach_in_voxels
@@ -78,11 +79,11 @@ def random_palette(contrast: str | None, random: np.random.Generator) -> Palette
 class LabelledHead:
     """A label map, sorted into materials. Unknown labels count as soft tissue."""
 
-    def __init__(self, labels: Image) -> None:
+    def __init__(self, labels: Image, name: str = "The label map") -> None:
         numbers = np.nan_to_num(labels.array).astype(np.uint16)
         table = np.full(2**16, _INDEX["soft"], np.uint8)
-        for name, (members, _, _) in _MATERIALS.items():
-            table[list(members)] = _INDEX[name]
+        for index, (members, _, _) in enumerate(_MATERIALS.values()):
+            table[list(members)] = index
         materials, reach = table[numbers], reach_in_voxels(labels.grid, 1.0)
         ventricle, white, cortex = (materials == _INDEX[name] for name in ("ventricle", "white", "cortex"))
         materials[white & local_maximum(ventricle, reach)] = _INDEX["lining"]
@@ -90,8 +91,9 @@ class LabelledHead:
         materials[(numbers == 24) & local_maximum(cortex, reach)] = _INDEX["sulcus"]
         self.materials, self.grid = torch.from_numpy(np.pad(materials, 1)), labels.grid
         brain = np.argwhere(cortex[::4, ::4, ::4]) * 4
-        self.centre = labels.grid.to_points(brain.mean(axis=0)) if len(brain) else labels.grid.centre
-        self.has_brain = bool(len(brain))
+        if not len(brain):
+            raise InputError(f"{name} has no cortex under FreeSurfer's numbers, 3 and 42.")
+        self.centre = labels.grid.to_points(brain.mean(axis=0))
 
     def painted(self, palette: Palette, grid: Grid, bend: torch.Tensor | None = None) -> tuple[torch.Tensor, ...]:
         """Brightness and tissue at each voxel of a grid. `bend` (3, *shape) displaces them, in the map's voxels."""

@@ -69,7 +69,7 @@ def lesion_case(subject: Subject, device: torch.device) -> LesionCase:
     if subject.shapes:
         case.shapes.extend(shapes_in(read_mask(subject.shapes, allow_empty=True)))
     if subject.labels:
-        flair = painted_flair(LabelledHead(read_scan(subject.labels).image))
+        flair = painted_flair(LabelledHead(read_scan(subject.labels).image, str(subject.labels)))
         anatomy = Anatomy.of(Volume.from_image(flair, device))
         case.scenes["painted"] = [_scene(Slices(anatomy, Tissues.of(anatomy.volume), 1).alone(), None)]
     if subject.scan:
@@ -93,7 +93,7 @@ class _Visit:
 def _add_scan(case: LesionCase, path: Path, lesions: Path | None, device: torch.device) -> _Visit:
     scan = read_scan(path)
     anatomy = Anatomy.of(Volume.from_image(scan.image, device))
-    visit = _Visit(scan.image, flair_tissues(anatomy, scan.name), _mask(lesions, device))
+    visit = _Visit(scan.image, flair_tissues(anatomy, scan.name), _mask(lesions, scan.image.grid, device))
     is_thin = scan.image.grid.spacing.max() < THIN_MM
     view = Slices(anatomy, visit.tissues, 1 if is_thin else 2).alone()
     scene = _scene(view, _on(view.grid, visit.lesions))
@@ -105,7 +105,7 @@ def _add_scan(case: LesionCase, path: Path, lesions: Path | None, device: torch.
 
 def _pair_scenes(subject: Subject, visits: list[_Visit], device: torch.device) -> Iterator[Scene]:
     """Each visit in its own slices, the follow-up first."""
-    change = _mask(subject.change, device)
+    change = _mask(subject.change, visits[0].scan.grid, device)
     for own, other in (visits, visits[::-1]):
         pair = Pair.of(own.scan, other.scan, device)
         transform = align_stiffly(pair, SILENT)
@@ -151,8 +151,14 @@ def _stored(scan: Volume) -> np.ndarray:
     return scan.values.clamp(-1, 10).half().cpu().numpy()
 
 
-def _mask(path: Path | None, device: torch.device) -> Volume | None:
-    return None if path is None else Volume.from_image(read_mask(path, allow_empty=True), device)
+def _mask(path: Path | None, scan: Grid, device: torch.device) -> Volume | None:
+    if path is None:
+        return None
+    mask = read_mask(path, allow_empty=True)
+    inside = scan.contains(mask.grid.to_points(np.argwhere(mask.array)))
+    if 2 * inside.sum() < len(inside):
+        raise InputError(f"{path} lies outside its scan.")
+    return Volume.from_image(mask, device)
 
 
 def _on(grid: Grid, mask: Volume | None, transform: Transform | None = None) -> np.ndarray | None:

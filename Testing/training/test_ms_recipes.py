@@ -65,7 +65,7 @@ def test_the_anatomy_network_trains_on_a_label_map(tmp_path):
 
 @pytest.mark.parametrize(
     "method",
-    ["anatomy", pytest.param("lesion-net", marks=pytest.mark.xfail(strict=True, reason="the labels are not checked"))],
+    ["anatomy", "lesion-net"],
 )
 def test_a_mask_given_as_a_label_map_is_refused(tmp_path, capsys, method):
     labels = label_map().cropped(np.s_[20:36, 20:44, 16:40])

@@ -24,6 +24,7 @@ from PathRegLib.registration import engine
 from PathRegLib.registration.pair import Pair
 from PathRegLib.registration.settings import EngineSettings
 
+_MOST_UNSEEN = 0.1  # of the brain; there the transform is a guess, and so would the volumes be
 _LEAST_BRAIN = 0.1  # share; a lesion may pass for ventricle, or lie at the brain's edge
 
 
@@ -74,7 +75,7 @@ class MsMethod(ABC):
             _difference(slices, view, brain).placed_in(grid),
             Image(kinds, grid),
             zones_on(brain, later).placed_in(grid),
-            volumes(later, transform, brain),
+            volumes(later, transform, brain) if max(view.unseen, reverse.unseen) < _MOST_UNSEEN else {},
             tuple(cautions((view, reverse), self.tissues)),
             self.model_name,
         )

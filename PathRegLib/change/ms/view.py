@@ -8,7 +8,7 @@ import torch
 from PathRegLib.change.difference import leftover_gain
 from PathRegLib.change.ms.tissues import BRAIN, Tissues
 from PathRegLib.change.sharpness import as_seen_on, excess_blur
-from PathRegLib.geometry.grid import Box, Grid
+from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import bounding_box
 from PathRegLib.geometry.morphology import reach_in_voxels
 from PathRegLib.geometry.separable import resizing, smoothing
@@ -40,8 +40,10 @@ class View:
     def grid(self) -> Grid:
         return self.own.grid
 
-    def cropped(self, box: Box) -> "View":
-        return View(self.own.cropped(box), self.other.cropped(box), self.context[(slice(None), *box)], self.blur)
+    @property
+    def unseen(self) -> float:
+        """The share of the brain where either scan has no data."""
+        return float((self.own.values + self.other.values)[self.context[0] > 0.8].isnan().float().mean())
 
 
 class Slices:

@@ -19,6 +19,7 @@ from PathRegLib.simulation.ms.slicing import Slicing, across
 _VISIBLE, _FAINT = 0.1, 0.06  # of white matter; between them a change is neither wanted nor wrong
 _OUTLINE, _PLAIN = 0.36, 0.22  # of a change's peak; a change of this contrast is inside, however high the peak
 _OLD_LESION = 0.1
+_TOUCHING_MM = 4.5  # lesions in neighbouring slices further apart may be separate
 _TYPICAL_MM3 = 100
 
 
@@ -64,11 +65,12 @@ def random_patch(scene: Scene, shapes: Sequence[Shape], shape: tuple[int, ...], 
         for visit in ("own", "other")
     )
     own, other = own + slicing.seen_by_own(own_gain), other + slicing.seen_by_other(other_gain)
-    old = across(slicing.own, other_gain + (stage.lesions > 0) * (stage.tissue - 1)) > _OLD_LESION
+    old = across(slicing.own, (stage.lesions > 0) * (stage.tissue - 1)) > _OLD_LESION
     grown, unsure = _truth(histories, slicing)
     if scene.grown is not None and scene.unsure is not None:
         grown, unsure = grown | (window.of(scene.grown) > 0), unsure | (window.of(scene.unsure) > 0)
-        old &= other > 1 + 2 * _OLD_LESION
+        old &= other > 1 + 2 * _OLD_LESION  # the scan's own lesions may be new
+    old |= across(slicing.own, other_gain) > _OLD_LESION
     if random.random() < 0.5:  # the anatomy network may take a lesion for grey matter
         context[1] *= 1 - (across(slicing.own, own_gain) * random.uniform(0, 2.5)).clamp_(max=0.9)
 
@@ -122,14 +124,16 @@ def _visits(
     if scene.other is not None:
         own, other = (stage.window.of(scan).nan_to_num_(0) for scan in (scene.own, scene.other))
         return own, other, histories
+    plain = stage.window.of(scene.own).nan_to_num_(0)
     if random.random() < 0.3 and (lifted := lifted_lesion(tissue, stage.lesions, slicing.layers, random)):
         tissue -= lifted.own
         histories.append(lifted)
+        if not scene.is_thin:
+            plain = torch.where(across(slicing.own, lifted.own) > 0.005, across(slicing.own, tissue), plain)
     if scene.is_thin:
         return slicing.seen_by_own(tissue), slicing.seen_by_other(tissue), histories
     # Slicing a thick scan again blurs it, so what that lost is given back, to both visits.
-    lost = stage.window.of(scene.own).nan_to_num_(0)
-    lost = lost - across(slicing.own @ slicing.rising, lost)
+    lost = plain - across(slicing.own @ slicing.rising, plain)
     return slicing.seen_by_own(tissue) + lost, slicing.seen_by_other(tissue) + random.random() * lost, histories
 
 
@@ -146,7 +150,7 @@ def _truth(histories: list[History], slicing: Slicing) -> tuple[torch.Tensor, to
 
 def _graded(grown: torch.Tensor, old: torch.Tensor, grid: Grid) -> tuple[torch.Tensor, torch.Tensor]:
     enlarged, weight = np.zeros(grid.shape, bool), np.ones(grid.shape, np.float32)
-    near_old = local_maximum(old.numpy(), np.array([0, 1, 1]))
+    near_old = local_maximum(old.numpy(), np.array([grid.spacing[0] < _TOUCHING_MM, 1, 1], int))
     for box, part in connected_parts(grown.numpy()):
         enlarged[box][part] = near_old[box][part].sum() >= max(2, 0.04 * part.sum())
         weight[box][part] = np.clip(np.sqrt(_TYPICAL_MM3 / (part.sum() * grid.voxel_size)), 0.4, 2.5)

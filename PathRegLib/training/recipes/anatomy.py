@@ -7,7 +7,6 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from PathRegLib.errors import InputError
 from PathRegLib.io.scan import read_scan
 from PathRegLib.networks.head import Tissue, head_network, standardised
 from PathRegLib.simulation.any_head import random_body, random_head
@@ -26,12 +25,7 @@ class AnatomyRecipe:
         return head_network()
 
     def prepare(self, subject: Subject, device: torch.device) -> LabelledHead | None:
-        if subject.labels is None:
-            return None
-        head = LabelledHead(read_scan(subject.labels).image)
-        if not head.has_brain:
-            raise InputError(f"{subject.labels} has no cortex under FreeSurfer's numbers, 3 and 42.")
-        return head
+        return subject.labels and LabelledHead(read_scan(subject.labels).image, str(subject.labels))
 
     def loss(
         self, network: nn.Module, cases: Sequence[LabelledHead], random: np.random.Generator, done: float

@@ -22,7 +22,7 @@ _RARITY = 4.0  # an untrained network starts by expecting few changes
 
 
 class LesionNetRecipe:
-    steps, rate = 11000, 0.01
+    steps, rate = 9000, 0.01
 
     def network(self) -> nn.Module:
         network = lesion_network()

@@ -85,17 +85,13 @@ def test_each_fate_has_its_truth(scene, monkeypatch, own, other, grown, enlarged
         assert torch.equal(patch.enlarged, patch.grown * bool(enlarged))
 
 
-@pytest.mark.parametrize(
-    "name", ["thin", "thick", pytest.param("pair", marks=pytest.mark.xfail(strict=True, reason="it is called new"))]
-)
+@pytest.mark.parametrize("name", ["thin", "thick", "pair"])
 def test_growth_around_a_faint_lesion_is_enlargement(name, monkeypatch):
     one_lesion(monkeypatch, (0.5, 6), (0.17, 3))
     assert all(patch.enlarged.any() for patch in patches(central(SCENES[name]), 3))
 
 
-@pytest.mark.parametrize(
-    "slice_mm", [1.0, pytest.param(5.0, marks=pytest.mark.xfail(strict=True, reason="its sharp detail stays behind"))]
-)
+@pytest.mark.parametrize("slice_mm", [1.0, 5.0])
 def test_a_lifted_lesion_leaves_no_trace_in_the_other_visit(slice_mm, monkeypatch):
     scene = central(white_scene(slice_mm))
     box = np.s_[round(60 / slice_mm) : round(65 / slice_mm), 56:64, 56:64]
