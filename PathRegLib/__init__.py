@@ -8,10 +8,16 @@ from PathRegLib.errors import AlignmentError, Cancelled, InputError, PathRegErro
 from PathRegLib.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from PathRegLib.geometry.landmarks import Landmarks
+    from PathRegLib.io.landmarks.reading import read_landmarks
+    from PathRegLib.io.landmarks.writing import write_landmarks
     from PathRegLib.training.train import Training, train
     from PathRegLib.workflows.compare import compare
+    from PathRegLib.workflows.fit_landmarks import fit_landmarks
+    from PathRegLib.workflows.landmark_grid import landmark_grid
     from PathRegLib.workflows.register import register
-    from PathRegLib.workflows.results import Comparison, Registration, load_result
+    from PathRegLib.workflows.results import Comparison, LandmarkCheck, LandmarkFit, Registration, load_result
+    from PathRegLib.workflows.tre import tre
 
 # torch's idle threads spin for so long by default that a job crawls when another program needs one of the cores.
 os.environ.setdefault("GOMP_SPINCOUNT", "1000")
@@ -23,6 +29,14 @@ _MODULES = {
     "load_result": "workflows.results",
     "Comparison": "workflows.results",
     "Registration": "workflows.results",
+    "tre": "workflows.tre",
+    "fit_landmarks": "workflows.fit_landmarks",
+    "landmark_grid": "workflows.landmark_grid",
+    "LandmarkCheck": "workflows.results",
+    "LandmarkFit": "workflows.results",
+    "Landmarks": "geometry.landmarks",
+    "read_landmarks": "io.landmarks.reading",
+    "write_landmarks": "io.landmarks.writing",
     "train": "training.train",
     "Training": "training.train",
 }
@@ -32,14 +46,22 @@ __all__ = [
     "Cancelled",
     "Comparison",
     "InputError",
+    "LandmarkCheck",
+    "LandmarkFit",
+    "Landmarks",
     "PathRegError",
     "Registration",
     "Training",
     "__version__",
     "compare",
+    "fit_landmarks",
+    "landmark_grid",
     "load_result",
+    "read_landmarks",
     "register",
     "train",
+    "tre",
+    "write_landmarks",
 ]
 
 

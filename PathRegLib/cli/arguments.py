@@ -5,6 +5,7 @@ import pkgutil
 from typing import NoReturn
 
 from PathRegLib.cli import commands as further_commands
+from PathRegLib.cli.landmark_options import add_job_landmarks, add_spacing
 from PathRegLib.cli.values import add_device, folder, number
 from PathRegLib.errors import InputError
 from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
@@ -71,9 +72,8 @@ def _add_pair(command: argparse.ArgumentParser, *roles: str) -> None:
     add_device(command)
     for role in roles:
         command.add_argument(f"--{role}-mask", metavar="FILE", help=f"look at the {role} scan only inside this mask")
-    command.add_argument(
-        "--spacing", type=number, nargs="+", metavar="MM", help="pixel size of 2D pictures: x y, or one number"
-    )
+    add_job_landmarks(command, *roles)
+    add_spacing(command)
     command.add_argument(
         "--allow-different-patients", action="store_true", help="accept scans whose tags name two patients"
     )

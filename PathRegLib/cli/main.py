@@ -42,7 +42,8 @@ def _execute(command: str, folder: Path, options: dict[str, Any], started: float
     from PathRegLib.workflows.layout import check_output_folder
     from PathRegLib.workflows.register import register
 
-    check_output_folder(folder, "register" if command == "register" else "compare")
+    has_landmarks = any(value for name, value in options.items() if name.endswith("_landmarks"))
+    check_output_folder(folder, "register" if command == "register" else "compare", has_landmarks)
     jobs: dict[str, Any] = {"compare": compare, "register": register, "demo": demo}
     try:
         with progress_line() as progress:

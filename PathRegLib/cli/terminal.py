@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PathRegLib.progress import ProgressCallback
 
 if TYPE_CHECKING:
-    from PathRegLib.workflows.results import Comparison, Registration
+    from PathRegLib.workflows.results import Comparison, LandmarkCheck, LandmarkFit, Registration
 
 _WIDTH = 48
 
@@ -28,7 +28,16 @@ def progress_line() -> Iterator[ProgressCallback | None]:
         print(f"\r{'':{_WIDTH + 5}}\r", end="", file=sys.stderr, flush=True)
 
 
+def landmark_summary(result: "LandmarkCheck | LandmarkFit", folder: Path) -> str:
+    from PathRegLib.report.landmark_wording import summary_lines
+    from PathRegLib.workflows.layout import REPORT, TRANSFORM
+
+    files = [f"Transform: {folder / TRANSFORM}"] * hasattr(result, "transform") + [f"Report: {folder / REPORT}"]
+    return "\n".join([*summary_lines(result.tre), *result.run.notes, *files])
+
+
 def summary(result: "Comparison | Registration", folder: Path) -> str:
+    from PathRegLib.report.landmark_wording import summary_lines
     from PathRegLib.report.totals import stated_totals
     from PathRegLib.report.volumes import change_text
     from PathRegLib.report.wording import number_text
@@ -36,6 +45,7 @@ def summary(result: "Comparison | Registration", folder: Path) -> str:
     from PathRegLib.workflows.results import Comparison
 
     lines = [f"Alignment: {result.quality.verdict}. {result.quality.summary}", *result.run.notes]
+    lines += summary_lines(result.tre) if result.tre else []
     if not isinstance(result, Comparison):
         return "\n".join([*lines, f"Results: {folder}"])
     unit = "mm²" if result.followup.grid.is_2d else "mm³"

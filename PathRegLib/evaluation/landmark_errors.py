@@ -6,11 +6,14 @@ from itertools import compress
 
 import numpy as np
 
+from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.landmarks import LandmarkPairs, PointMap, listed
+from PathRegLib.geometry.point_fits import fit_points
 
 DEFAULT_TOLERANCE_MM = 2.0  # TG-132 allows the largest voxel dimension, which it puts at 2 to 3 mm
 _ROUNDING_MM = 1e-9
+_MOST_LEFT_OUT = 300
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class LandmarkErrors:
     tolerance_mm: float = DEFAULT_TOLERANCE_MM
     independent: bool = True
     hints: tuple[str, ...] = ()
+    left_out_mm: np.ndarray | None = None  # of a landmark fit: each pair's error under the fit of the others
 
     @property
     def before_mm(self) -> np.ndarray:
@@ -107,3 +111,17 @@ def measure_errors(
         edges = [float(grid.spacing[grid.spanned_axes].max()) for grid in grids if grid is not None]
         tolerance_mm = max(edges, default=DEFAULT_TOLERANCE_MM)
     return LandmarkErrors(pairs, transform.map_points(pairs.fixed), outside, tolerance_mm, independent)
+
+
+def leave_one_out(pairs: LandmarkPairs, kind: str) -> np.ndarray | None:
+    """Each pair's error under the fit of the others. None if the pairs are too few for that, or too many."""
+    if len(pairs.names) > _MOST_LEFT_OUT:
+        return None
+    misses = []
+    for row, others in enumerate(~np.eye(len(pairs.names), dtype=bool)):
+        rest = LandmarkPairs(tuple(compress(pairs.names, others)), pairs.fixed[others], pairs.moving[others])
+        try:
+            misses.append(fit_points(rest, kind).map_points(pairs.fixed[row]) - pairs.moving[row])
+        except InputError:
+            return None
+    return np.linalg.norm(misses, axis=1)

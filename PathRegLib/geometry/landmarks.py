@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
@@ -56,6 +57,12 @@ class LandmarkPairs:
 def other_axes(points: ArrayLike) -> np.ndarray:
     """RAS from LPS, and LPS from RAS."""
     return np.multiply(points, (-1.0, -1.0, 1.0))
+
+
+def coincident(names: Iterable[str], points: np.ndarray) -> list[str]:
+    """The landmarks that share their position with another."""
+    _, groups, counts = np.unique(points.round(9) + 0.0, axis=0, return_inverse=True, return_counts=True)
+    return list(compress(names, counts[groups.ravel()] > 1))
 
 
 def listed(names: Iterable[str]) -> str:

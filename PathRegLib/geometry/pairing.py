@@ -8,9 +8,8 @@ from itertools import compress
 import numpy as np
 
 from PathRegLib.errors import InputError
-from PathRegLib.geometry.landmarks import LandmarkPairs, Landmarks, listed
-
-PAIRINGS = ("auto", "name", "order")
+from PathRegLib.geometry.landmark_choices import PAIRINGS
+from PathRegLib.geometry.landmarks import LandmarkPairs, Landmarks, coincident, listed
 
 
 def pair_landmarks(fixed: Landmarks, moving: Landmarks, by: str = "auto") -> LandmarkPairs:
@@ -34,7 +33,7 @@ def pair_rows(fixed: Landmarks, moving: Landmarks, by: str = "auto") -> tuple[La
     labels = fixed.labels
     names = [fixed.names[first] or moving.names[second] or labels[first] for first, second in rows]
     sides = fixed.points[rows[:, 0]], moving.points[rows[:, 1]]
-    placed = np.isfinite(sides).all(axis=(0, 2))
+    placed = np.isfinite((sides[0] + sides[1]).sum(axis=1))
     if not placed.any():
         raise InputError(f"No landmark is placed in both {fixed.source} and {moving.source}.")
     if not placed.all():
@@ -103,6 +102,5 @@ def _surplus(fixed: Landmarks, moving: Landmarks, keys: list[list[str]]) -> str:
 
 def _coincidences(names: tuple[str, ...], *sides: np.ndarray) -> Iterator[str]:
     for role, points in zip(("fixed", "moving"), sides, strict=True):
-        _, groups, counts = np.unique(points + 0.0, axis=0, return_inverse=True, return_counts=True)
-        if (twins := counts[groups.ravel()] > 1).any():
-            yield f"Duplicate positions among the {role} landmarks: {listed(compress(names, twins))}."
+        if twins := coincident(names, points):
+            yield f"Duplicate positions among the {role} landmarks: {listed(twins)}."

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import apply_affine, make_affine
-from PathRegLib.geometry.landmarks import LandmarkPairs
+from PathRegLib.geometry.landmark_choices import FIT_KINDS
+from PathRegLib.geometry.landmarks import LandmarkPairs, coincident, listed
 
-FIT_KINDS = ("rigid", "affine", "thin-plate")
 MOST_THIN_PLATE_PAIRS = 1000
 _FLAT = 1e-3  # of the widest spread
 _DISTANCES_AT_ONCE = 1_000_000
@@ -63,6 +63,8 @@ def fit_points(pairs: LandmarkPairs, kind: str) -> PointFit:
         if np.linalg.det(matrix) < _FLAT * np.linalg.norm(matrix, axis=0).prod():
             raise InputError(f"The landmark fit ({kind}) mirrors or flattens the scan; check the pairs and their axes.")
     if kind == "thin-plate":
+        if twins := coincident(pairs.names, pairs.fixed):
+            raise InputError(f"A thin-plate fit cannot take fixed landmarks that share a position: {listed(twins)}.")
         weights, shift, slopes = _thin_plate(fixed @ axes, moving - fixed @ matrix.T)
         matrix, bending = matrix + (axes @ slopes).T, Bending(pairs.fixed, weights, axes)
     return PointFit(make_affine(matrix, centres[1] + shift - matrix @ centres[0]), bending, axes.shape[1] == 2)
@@ -83,8 +85,6 @@ def _thin_plate(centres: np.ndarray, shifts: np.ndarray) -> tuple[np.ndarray, np
     count, rank = centres.shape
     if count > MOST_THIN_PLATE_PAIRS:
         raise InputError(f"A thin-plate fit takes at most {MOST_THIN_PLATE_PAIRS} landmark pairs, not {count}.")
-    if len(np.unique(centres.round(9) + 0.0, axis=0)) < count:
-        raise InputError("A thin-plate fit cannot take two fixed landmarks at one position; remove the duplicate.")
     linear = np.c_[np.ones(count), centres]
     system = np.block([[_kernel(centres, centres), linear], [linear.T, np.zeros((rank + 1, rank + 1))]])
     solution = np.linalg.solve(system, np.r_[shifts, np.zeros((rank + 1, 3))])

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import Image
 from PathRegLib.io.nifti_header import LONGEST_HEADER, header_grid, parse_header
 from PathRegLib.io.voxels import DAMAGED, NOT_SCALAR, Unusable, Voxels, check_size
@@ -20,16 +21,24 @@ TYPE_BY_CODE = {2: "u1", 4: "i2", 8: "i4", 16: "f4", 64: "f8", 256: "i1", 512: "
 VECTOR_AXIS = 4
 
 
-def read_nifti(path: Path) -> Voxels:
+def read_nifti_grid(path: Path) -> Grid:
+    return _read(path, whole=False)[1]
+
+
+def _read(path: Path, whole: bool) -> tuple[np.void, Grid, bytes]:
     try:
         with path.open("rb") as file:
             is_compressed = file.peek(2).startswith(GZIP_MAGIC)
             header = parse_header((gzip.GzipFile(fileobj=file) if is_compressed else file).read(LONGEST_HEADER))
         grid = header_grid(header, _checked_shape(header))
-        content = gzip.decompress(path.read_bytes()) if is_compressed else path.read_bytes()
+        content = path.read_bytes() if whole else b""
+        return header, grid, gzip.decompress(content) if is_compressed else content
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise Unusable(DAMAGED) from error
 
+
+def read_nifti(path: Path) -> Voxels:
+    header, grid, content = _read(path, whole=True)
     stored_type = np.dtype(TYPE_BY_CODE[header["datatype"]]).newbyteorder(header.dtype["datatype"].byteorder)
     offset = max(int(header["vox_offset"]), 352)  # Some writers leave it at 0.
     if len(content) < offset + grid.voxel_count * stored_type.itemsize:

@@ -11,9 +11,10 @@ import numpy as np
 import SimpleITK as sitk
 
 from PathRegLib.errors import InputError
+from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import Image
 from PathRegLib.io.identity import Identity
-from PathRegLib.io.nifti import NIFTI_SUFFIXES, read_nifti
+from PathRegLib.io.nifti import NIFTI_SUFFIXES, read_nifti, read_nifti_grid
 from PathRegLib.io.padding import blank_padding, sample_values
 from PathRegLib.io.pictures import PICTURE_SUFFIXES, read_picture
 from PathRegLib.io.volumes import IMAGE_IO_BY_SUFFIX, copy_sitk_image, read_volume
@@ -65,6 +66,16 @@ def read_mask(
         if not (allow_empty or inside.any()):
             raise Unusable("is an empty mask: no voxel is marked")
     return image.with_array(inside)
+
+
+def read_grid(source: ScanSource, role: str = "scan", spacing: Sequence[float] | None = None) -> Grid:
+    """Where a scan's or mask's voxels lie. NIfTI, which is slow to unpack, is read no further than its header."""
+    if isinstance(source, Scan):
+        return source.image.grid
+    with _refusing_as(name := _name_of(source, role)):
+        if spacing is None and name.lower().endswith(NIFTI_SUFFIXES) and Path(name).is_file():
+            return read_nifti_grid(Path(name))
+        return _read_voxels(source, spacing, merge_layers=True).image.grid
 
 
 def _name_of(source: ScanSource, role: str) -> str:

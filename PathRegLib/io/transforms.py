@@ -23,10 +23,14 @@ def write_transform(path: Path, transform: Transform) -> None:
         shutil.copyfile(copy, path)
 
 
-def read_transform(path: Path) -> Transform:
+def read_itk_transform(path: Path) -> sitk.Transform:
+    """Of any kind that SimpleITK knows; it raises RuntimeError for other files."""
     with TemporaryDirectory() as scratch:
-        copy = shutil.copyfile(path, Path(scratch, "transform" + path.suffix))
-        try:
-            return Transform.from_sitk(sitk.ReadTransform(str(copy)))
-        except RuntimeError as error:
-            raise ValueError("it is not an ITK transform") from error
+        return sitk.ReadTransform(str(shutil.copyfile(path, Path(scratch, "transform" + path.suffix.lower()))))
+
+
+def read_transform(path: Path) -> Transform:
+    try:
+        return Transform.from_sitk(read_itk_transform(path))
+    except RuntimeError as error:
+        raise ValueError("it is not an ITK transform") from error

@@ -1,5 +1,6 @@
 """The deformable stage: a B-spline and the non-correspondence mask, improved in turn from coarse to fine."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
 
 import numpy as np
@@ -25,10 +26,18 @@ _SLICE_EMPHASIS = 2.0  # one slice holds fewer voxels a knot
 
 
 def deform(
-    fixed: Anatomy, moving: Anatomy, pose: np.ndarray, unit_mm: float, settings: EngineSettings, progress: Progress
+    fixed: Anatomy,
+    moving: Anatomy,
+    pose: np.ndarray,
+    unit_mm: float,
+    settings: EngineSettings,
+    progress: Progress,
+    first_guess: Callable[[Grid], SplineField | None] | None = None,
 ) -> SplineField:
-    """The spline that goes before `pose`, defined over the fixed anatomy."""
+    """The spline that goes before `pose`, defined over the fixed anatomy. `first_guess` is given the knots."""
     search = _Search(fixed, moving, pose, unit_mm, settings)
+    if guess := first_guess and first_guess(search.knots):
+        search.start_from(guess)
     work = np.cumsum([0, *(level.iterations / level.spacing**2 for level in settings.levels)])
     for level, start, end in zip(settings.levels, work / work[-1], work[1:] / work[-1], strict=False):
         search.refine(level, progress.part(start, end))
@@ -55,6 +64,10 @@ class _Search:
     @property
     def spline(self) -> SplineField:
         return SplineField(self.knots, np.tensordot(self.knots.direction * self.unit_mm, self.field.cpu().numpy(), 1))
+
+    def start_from(self, spline: SplineField) -> None:
+        steps = self.field.new_tensor(np.tensordot(np.linalg.inv(self.knots.affine[:3, :3]), spline.coefficients, 1))
+        self.field = self.guard.advance(self.field, steps) * self.settings.knot_spacing
 
     def _emphasis(self, grid: Grid) -> float:
         """That of the level whose voxels are this large: a coarse scan gains no voxels at a finer level."""

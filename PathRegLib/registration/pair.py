@@ -10,6 +10,7 @@ from PathRegLib.geometry.grid import Grid, make_affine
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.transform import Transform
 from PathRegLib.geometry.volume import Volume
+from PathRegLib.registration.start import Start
 from PathRegLib.similarity.anatomy import Anatomy
 
 _LEAST_STRETCH = 4.0
@@ -28,6 +29,7 @@ class Pair:
     whole_moving: Anatomy
     grid: Grid  # the fixed scan's own, in the patient
     stretch: np.ndarray
+    start: Start | None = None
 
     @classmethod
     def of(
@@ -37,6 +39,7 @@ class Pair:
         device: torch.device,
         fixed_mask: Image | None = None,
         moving_mask: Image | None = None,
+        start: Start | None = None,
     ) -> "Pair":
         stretch = _evening_stretch(fixed.grid)
 
@@ -51,6 +54,7 @@ class Pair:
             second,
             fixed.grid,
             stretch,
+            start,
         )
 
     @property
@@ -69,7 +73,8 @@ class Pair:
     def swapped(self) -> "Pair":
         """With the moving scan fixed. Its grid is cropped to its anatomy."""
         grid = self.moving.volume.grid.moved(np.linalg.inv(self.stretch))
-        return Pair(self.moving, self.fixed, self.whole_moving, self.whole_fixed, grid, self.stretch)
+        start = self.start and self.start.swapped()
+        return Pair(self.moving, self.fixed, self.whole_moving, self.whole_fixed, grid, self.stretch, start)
 
     def unmasked(self) -> "Pair":
         return replace(self, fixed=self.whole_fixed, moving=self.whole_moving)

@@ -1,18 +1,18 @@
 """report.html."""
 
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 import jinja2
 
-from PathRegLib.change.findings import LESION_KINDS, Kind
+from PathRegLib.change.findings import LESION_KINDS
 from PathRegLib.report import wording
 from PathRegLib.report.closeups import draw_closeup
+from PathRegLib.report.landmark_page import LISTED_AMONG_FINDINGS, landmark_section
 from PathRegLib.report.overviews import Overviews, jacobian_legend
 from PathRegLib.report.subject import Subject
+from PathRegLib.report.templating import environment
 from PathRegLib.report.totals import ALL_KINDS
 from PathRegLib.report.volumes import change_percent_text
-from PathRegLib.version import VERSION
 
 PICTURED_FINDINGS = 30
 
@@ -22,7 +22,6 @@ def render_report(subject: Subject) -> str:
     grid, overviews = subject.followup.grid, Overviews(subject)
     totals, pictured = subject.totals, subject.findings[:PICTURED_FINDINGS]
     return _template().render(
-        version=VERSION,
         grid=grid,
         unit="mm²" if grid.is_2d else "mm³",
         measure="area" if grid.is_2d else "volume",
@@ -45,27 +44,9 @@ def render_report(subject: Subject) -> str:
         checkerboards=overviews.checkerboards(),
         jacobians=overviews.jacobians(),
         legend=jacobian_legend(),
+        landmarks=subject.tre and landmark_section(subject.tre, LISTED_AMONG_FINDINGS),
     )
 
 
-@cache
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "amount": wording.number_text,
-        "distance": wording.length_text,
-        "percent": wording.percent_text,
-        "growth": wording.growth_text,
-        "colour": _css_colour,
-    }
-    return environment.get_template("report.html")
-
-
-def _css_colour(kind: Kind) -> str:
-    return "#" + bytes(round(255 * part) for part in kind.colour).hex()
+    return environment().get_template("report.html")

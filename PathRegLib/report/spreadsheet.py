@@ -35,13 +35,13 @@ def write_spreadsheet(path: Path, findings: Sequence[Finding], grid: Grid, revie
                     finding.kind.name,
                     *lengths,
                     f"{finding.confidence:.4g}",
-                    _inert(finding.region),
+                    inert(finding.region),
                     *[finding.decision or "undecided"] * reviewed,
-                    *[_inert(finding.side)] * sided,
+                    *[inert(finding.side)] * sided,
                 ]
             )
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """An apostrophe in front keeps a spreadsheet from running text as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

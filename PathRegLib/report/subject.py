@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from PathRegLib.change.findings import Finding, Kind, ReviewState
+from PathRegLib.evaluation.landmark_errors import LandmarkErrors
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
 from PathRegLib.report.totals import Total
@@ -42,6 +43,8 @@ class Subject(Protocol):
     def review(self) -> ReviewState | None: ...
     @property
     def quality(self) -> Quality: ...
+    @property
+    def tre(self) -> LandmarkErrors | None: ...
     @property
     def run(self) -> RunDetails: ...
     @property

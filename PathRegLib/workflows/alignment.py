@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from PathRegLib.errors import AlignmentError
+from PathRegLib.evaluation.landmark_errors import LandmarkErrors
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.evaluation.verdict import judge
 from PathRegLib.geometry.image import Image
@@ -18,6 +19,7 @@ from PathRegLib.progress import Progress
 from PathRegLib.registration.pair import Pair
 from PathRegLib.registration.settings import EngineSettings
 from PathRegLib.workflows.inputs import Input
+from PathRegLib.workflows.landmark_inputs import JobLandmarks
 
 Aligner = Callable[[Pair, EngineSettings, Progress], Transform]
 
@@ -34,6 +36,7 @@ class Alignment:
     jacobian: Image
     quality: Quality
     seconds: float
+    tre: LandmarkErrors | None
 
 
 def align_inputs(
@@ -44,12 +47,14 @@ def align_inputs(
     progress: Progress,
     for_comparison: bool,
     check: Callable[[Pair, tuple[str, str]], None] | None = None,
+    landmarks: JobLandmarks | None = None,
 ) -> Alignment:
     """Raises AlignmentError if the verdict is "failed". `check` may refuse the pair before it is aligned."""
     fixed, moving = inputs
     _check_sizes(fixed, moving)
     started = time.perf_counter()
-    pair = Pair.of(fixed.scan.image, moving.scan.image, device, fixed.mask, moving.mask)
+    start = landmarks.start if landmarks else None
+    pair = Pair.of(fixed.scan.image, moving.scan.image, device, fixed.mask, moving.mask, start)
     if check is not None:
         paused = time.perf_counter()
         check(pair, (fixed.scan.name, moving.scan.name))
@@ -64,7 +69,8 @@ def align_inputs(
         raise _failure(fixed, moving, cause + ("; a wider mask may help" if pair.is_masked else ""))
     warped = warp(Volume.from_image(moving.scan.image, device), transform, pair.grid)
     warped.values.nan_to_num_(moving.scan.fill)
-    return Alignment(pair, transform, warped.to_image(), jacobian, quality, seconds)
+    errors = landmarks.errors(transform) if landmarks else None
+    return Alignment(pair, transform, warped.to_image(), jacobian, quality, seconds, errors)
 
 
 def _check_sizes(fixed: Input, moving: Input) -> None:

@@ -11,10 +11,12 @@ import numpy as np
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.image import Image
 from PathRegLib.io.identity import check_same_patient, check_visit_order, identifiers_of
+from PathRegLib.io.landmarks.reading import LandmarkSource
 from PathRegLib.io.scan import Scan, ScanSource
 from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
 from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, METHODS, PRESETS, chosen
 from PathRegLib.workflows.inputs import Source, read_inputs
+from PathRegLib.workflows.landmark_inputs import read_job_landmarks
 from PathRegLib.workflows.results import Comparison, Run
 
 if TYPE_CHECKING:
@@ -38,6 +40,11 @@ def compare(
     baseline_mask: ScanSource | None = None,
     followup_mask: ScanSource | None = None,
     seed: Sequence[float] | None = None,
+    baseline_landmarks: LandmarkSource | None = None,
+    followup_landmarks: LandmarkSource | None = None,
+    axes: str | None = None,
+    pair_by: str = "auto",
+    start: str | None = None,
     spacing: Sequence[float] | None = None,
     identifiers: bool = False,
     allow_different_patients: bool = False,
@@ -51,6 +58,8 @@ def compare(
 
     A mask restricts where its scan is looked at. `seed`, a follow-up point in LPS mm, keeps only the region under it.
     `spacing` is the pixel size of 2D pictures. `identifiers` puts patient details into the result.
+    Landmarks give the result's `tre`; `axes` and `pair_by` are as in `tre`. With `start` ("rigid", "affine" or
+    "thin-plate") the alignment begins at that fit of them, and they are no longer an independent check.
     `progress(fraction, message)` is called as the work goes on, and `Cancelled` is raised once `cancel()` is true.
     Bad input raises `InputError`; scans that cannot be aligned raise `AlignmentError`.
     """
@@ -71,6 +80,8 @@ def compare(
     if not allow_reversed_dates:
         check_visit_order(earlier, later)
     point = None if seed is None else _checked_seed(seed, later)
+    lists = {"followup": followup_landmarks, "baseline": baseline_landmarks}
+    landmarks = read_job_landmarks(lists, (later, earlier), axes, pair_by, start)
 
     # These are slow to import, and importing this module must not need torch.
     from PathRegLib.change.cutting import Cutter
@@ -81,7 +92,14 @@ def compare(
 
     def job(processor: "torch.device", notes: list[str]) -> Comparison:
         found = align_inputs(
-            inputs, worker.align, recipe.engine, processor, bar.part(0.25, 0.7), for_comparison=True, check=worker.check
+            inputs,
+            worker.align,
+            recipe.engine,
+            processor,
+            bar.part(0.25, 0.7),
+            for_comparison=True,
+            check=worker.check,
+            landmarks=landmarks,
         )
         changes = worker.detect(found.pair, found.transform, bar.part(0.7, 1))
         notes += changes.notes
@@ -102,6 +120,7 @@ def compare(
             "baseline_mask": baseline_mask is not None,
             "followup_mask": followup_mask is not None,
             "seed_lps": None if point is None else point.tolist(),
+            **({"start": start} if start else {}),
         }
         seconds = {"registration": found.seconds, "total": time.perf_counter() - started}
         return Comparison(
@@ -118,6 +137,7 @@ def compare(
             kinds=changes.kinds,
             zones=changes.zones,
             volumes=changes.volumes,
+            tre=found.tre,
         )
 
     result = run_on(device, job)

@@ -9,7 +9,7 @@ from PathRegLib.io.folder import check_folder
 FORMAT = 2  # the latest
 FORMAT_WITHOUT_KINDS = 1  # earlier releases read such a result correctly
 
-Command = Literal["compare", "register"]
+Command = Literal["compare", "register", "tre", "fit-landmarks"]
 
 TRANSFORM = "transform.h5"
 FINDINGS = "findings.json"
@@ -18,19 +18,26 @@ APPEARANCE = "appearance.nrrd"
 SEGMENTATION = "changes.seg.nrrd"
 SPREADSHEET = "lesions.csv"
 REPORT = "report.html"
+LANDMARKS = "landmarks.json"
+LANDMARK_TABLE = "landmarks.csv"
 
 # The file of each image field that is loaded back.
 IMAGES: dict[Command, dict[str, str]] = {
     "compare": {name: f"{name}.nrrd" for name in ("followup", "baseline_warped", "jacobian", "difference", "evidence")},
     "register": {name: f"{name}.nrrd" for name in ("moving_warped", "jacobian")},
+    "tre": {},
+    "fit-landmarks": {},
 }
 OPTIONAL_IMAGES = {name: f"{name}.nrrd" for name in ("kinds", "zones")}  # of a comparison
 _OTHER_FILES: dict[Command, list[str]] = {
     "compare": [TRANSFORM, FINDINGS, APPEARANCE, SEGMENTATION, SPREADSHEET, REPORT],
     "register": [TRANSFORM],
+    "tre": [],
+    "fit-landmarks": [TRANSFORM],
 }
+_LANDMARK_FILES = [LANDMARKS, LANDMARK_TABLE, REPORT]
 
 
-def check_output_folder(folder: str | os.PathLike[str], command: Command = "compare") -> None:
+def check_output_folder(folder: str | os.PathLike[str], command: Command = "compare", landmarks: bool = False) -> None:
     """Raise InputError now if saving this command's result there would be refused. Leaves nothing behind."""
-    check_folder(Path(folder), [*IMAGES[command].values(), *_OTHER_FILES[command]])
+    check_folder(Path(folder), [*IMAGES[command].values(), *_OTHER_FILES[command], *_LANDMARK_FILES * landmarks])

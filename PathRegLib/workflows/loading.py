@@ -15,6 +15,7 @@ from PathRegLib.io.transforms import read_transform
 from PathRegLib.report.volumes import parse_volumes
 from PathRegLib.workflows import layout
 from PathRegLib.workflows.findings_file import parse_review, read_findings
+from PathRegLib.workflows.landmark_files import read_errors
 
 Content = TypeVar("Content")
 
@@ -31,7 +32,7 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
             "seconds": dict(manifest["seconds"]),
             "notes": tuple(manifest["notes"]),
         }
-        parts: dict[str, Any] = {"quality": parse_quality(dict(manifest["quality"]))}
+        parts: dict[str, Any] = {"quality": parse_quality(dict(manifest["quality"]))} if images else {}
         identifiers = dict(manifest.get("identifiers", {}))
         volumes = parse_volumes(dict(manifest.get("volumes", {})))
 
@@ -41,7 +42,10 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
                 raise InputError(f"{folder / name} is damaged, or has been changed since PathReg wrote it.")
             return reader(folder / name)
 
-    parts["transform"] = read(layout.TRANSFORM, read_transform)
+    if command != "tre":
+        parts["transform"] = read(layout.TRANSFORM, read_transform)
+    if layout.LANDMARKS in checksums or not images:
+        parts["tre"] = read(layout.LANDMARKS, read_errors)
     parts |= {field: read(name, read_nrrd) for field, name in images.items()}
     if command == "compare":
         parts |= {"findings": read(layout.FINDINGS, read_findings), "identifiers": identifiers, "volumes": volumes}

@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PathRegLib.io.identity import check_same_patient
+from PathRegLib.io.landmarks.reading import LandmarkSource
 from PathRegLib.io.scan import ScanSource
 from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
 from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
 from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, PRESETS, chosen
 from PathRegLib.workflows.inputs import Source, read_inputs
+from PathRegLib.workflows.landmark_inputs import read_job_landmarks
 from PathRegLib.workflows.results import Registration, Run
 
 if TYPE_CHECKING:
@@ -27,6 +29,11 @@ def register(
     device: str = "auto",
     fixed_mask: ScanSource | None = None,
     moving_mask: ScanSource | None = None,
+    fixed_landmarks: LandmarkSource | None = None,
+    moving_landmarks: LandmarkSource | None = None,
+    axes: str | None = None,
+    pair_by: str = "auto",
+    start: str | None = None,
     spacing: Sequence[float] | None = None,
     allow_different_patients: bool = False,
     progress: ProgressCallback | None = None,
@@ -48,6 +55,8 @@ def register(
     inputs = read_inputs(Source("fixed scan", fixed, fixed_mask), Source("moving scan", moving, moving_mask), spacing)
     if not allow_different_patients:
         check_same_patient(inputs[0].scan, inputs[1].scan)
+    lists = {"fixed": fixed_landmarks, "moving": moving_landmarks}
+    landmarks = read_job_landmarks(lists, (inputs[0].scan, inputs[1].scan), axes, pair_by, start)
 
     # These need torch, which importing this module must not.
     from PathRegLib.registration.engine import align
@@ -55,7 +64,9 @@ def register(
     from PathRegLib.workflows.devices import run_on
 
     def job(processor: "torch.device", notes: list[str]) -> Registration:
-        found = align_inputs(inputs, align, engine, processor, bar.part(0.3, 1), for_comparison=False)
+        found = align_inputs(
+            inputs, align, engine, processor, bar.part(0.3, 1), for_comparison=False, landmarks=landmarks
+        )
         settings: dict[str, object] = {
             "preset": preset,
             "transform": engine.transform,
@@ -63,10 +74,11 @@ def register(
             "device": processor.type,
             "fixed_mask": fixed_mask is not None,
             "moving_mask": moving_mask is not None,
+            **({"start": start} if start else {}),
         }
         seconds = {"registration": found.seconds, "total": time.perf_counter() - started}
         run = Run(settings, None, seconds, tuple(notes))
-        return Registration(found.transform, found.warped, found.jacobian, found.quality, run)
+        return Registration(found.transform, found.warped, found.jacobian, found.quality, run, found.tre)
 
     result = run_on(device, job)
     bar.report(1, "Done")

@@ -1,4 +1,4 @@
-"""What `compare` and `register` return."""
+"""What `compare`, `register`, `tre` and `fit_landmarks` return."""
 
 import os
 from dataclasses import dataclass, field, replace
@@ -8,12 +8,13 @@ import numpy as np
 
 from PathRegLib.change.findings import Finding, Kind, ReviewState, kind_set
 from PathRegLib.change.regions import label_array
+from PathRegLib.evaluation.landmark_errors import LandmarkErrors
 from PathRegLib.evaluation.quality import Quality
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.transform import Transform
 from PathRegLib.report.totals import Total, sum_by_region, sum_findings
 from PathRegLib.workflows.loading import read_parts
-from PathRegLib.workflows.saving import save_comparison, save_registration
+from PathRegLib.workflows.saving import save_alignment, save_comparison
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,36 @@ class Registration:
     jacobian: Image
     quality: Quality
     run: Run
+    tre: LandmarkErrors | None = None
 
     def save(self, folder: str | os.PathLike[str], started: float | None = None) -> None:
         """Write the result folder, as `Comparison.save` does."""
-        save_registration(self, Path(folder), started)
+        save_alignment(self, "register", Path(folder), started)
+
+
+@dataclass(frozen=True, eq=False)
+class LandmarkCheck:
+    """The landmark errors of any tool's transform."""
+
+    tre: LandmarkErrors
+    run: Run
+
+    def save(self, folder: str | os.PathLike[str], started: float | None = None) -> None:
+        """Write the result folder, as `Comparison.save` does."""
+        save_alignment(self, "tre", Path(folder), started)
+
+
+@dataclass(frozen=True, eq=False)
+class LandmarkFit:
+    """A transform made from landmarks alone. `tre` is its residual."""
+
+    transform: Transform
+    tre: LandmarkErrors
+    run: Run
+
+    def save(self, folder: str | os.PathLike[str], started: float | None = None) -> None:
+        """Write the result folder, as `Comparison.save` does."""
+        save_alignment(self, "fit-landmarks", Path(folder), started)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +86,7 @@ class Comparison:
     kinds: Image | None = None  # these three are as the method gave them in `Changes`
     zones: Image | None = None
     volumes: dict[str, tuple[float, float]] = field(default_factory=dict)
+    tre: LandmarkErrors | None = None
 
     @property
     def kind_set(self) -> tuple[Kind, ...]:
@@ -100,7 +128,11 @@ class Comparison:
         save_comparison(self, Path(folder), started)
 
 
-def load_result(folder: str | os.PathLike[str]) -> Comparison | Registration:
+Result = Comparison | Registration | LandmarkCheck | LandmarkFit
+_TYPES = {"compare": Comparison, "register": Registration, "tre": LandmarkCheck, "fit-landmarks": LandmarkFit}
+
+
+def load_result(folder: str | os.PathLike[str]) -> Result:
     """Load what `save` wrote. A damaged folder, or one in a newer format, raises InputError."""
     command, run, parts = read_parts(Path(folder))
-    return (Comparison if command == "compare" else Registration)(run=Run(**run), **parts)
+    return _TYPES[command](run=Run(**run), **parts)

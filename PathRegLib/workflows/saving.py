@@ -9,24 +9,31 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PathRegLib.evaluation.landmark_errors import LandmarkErrors
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.io.folder import Writer, write_folder
 from PathRegLib.io.nrrd import write_nrrd
 from PathRegLib.io.segmentation import write_segmentation
 from PathRegLib.io.transforms import write_transform
+from PathRegLib.report.landmark_table import write_landmark_table
 from PathRegLib.report.spreadsheet import write_spreadsheet
 from PathRegLib.report.totals import Total, size_key
 from PathRegLib.report.volumes import volume_records
 from PathRegLib.version import VERSION
 from PathRegLib.workflows import layout
 from PathRegLib.workflows.findings_file import review_text, write_findings
+from PathRegLib.workflows.landmark_files import tre_record, write_errors
 
 if TYPE_CHECKING:
-    from PathRegLib.workflows.results import Comparison, Registration
+    from PathRegLib.workflows.results import Comparison, Result, Run
 
 
-def save_registration(result: Registration, folder: Path, started: float | None) -> None:
-    write_folder(folder, _shared_writers(result, "register"), lambda: _record(result, "register", started))
+def save_alignment(result: Result, command: layout.Command, folder: Path, started: float | None) -> None:
+    """Any result but a comparison. Its report is that of its landmarks."""
+    writers = _shared_writers(result, command)
+    if result.tre is not None:
+        writers[layout.REPORT] = partial(_write_landmark_report, errors=result.tre, run=result.run)
+    write_folder(folder, writers, lambda: _record(result, command, started))
 
 
 def save_comparison(result: Comparison, folder: Path, started: float | None) -> None:
@@ -60,9 +67,22 @@ def _total_records(totals: dict[str, Total], grid: Grid) -> dict[str, dict[str, 
     return {name: {"count": total.count, size_key(grid): total.size} for name, total in totals.items()}
 
 
-def _shared_writers(result: Comparison | Registration, command: layout.Command) -> dict[str, Writer]:
-    images = {name: partial(write_nrrd, image=getattr(result, field)) for field, name in layout.IMAGES[command].items()}
-    return {**images, layout.TRANSFORM: partial(write_transform, transform=result.transform)}
+def _shared_writers(result: Result, command: layout.Command) -> dict[str, Writer]:
+    writers: dict[str, Writer] = {
+        name: partial(write_nrrd, image=getattr(result, field)) for field, name in layout.IMAGES[command].items()
+    }
+    if transform := getattr(result, "transform", None):
+        writers[layout.TRANSFORM] = partial(write_transform, transform=transform)
+    if result.tre is not None:
+        writers[layout.LANDMARKS] = partial(write_errors, errors=result.tre)
+        writers[layout.LANDMARK_TABLE] = partial(write_landmark_table, errors=result.tre)
+    return writers
+
+
+def _write_landmark_report(path: Path, errors: LandmarkErrors, run: Run) -> None:
+    from PathRegLib.report.landmark_page import render_landmark_report  # as in `_write_report`
+
+    path.write_bytes(render_landmark_report(errors, run).encode(errors="replace"))
 
 
 def _write_report(path: Path, result: Comparison) -> None:
@@ -71,10 +91,8 @@ def _write_report(path: Path, result: Comparison) -> None:
     path.write_bytes(render_report(result).encode(errors="replace"))
 
 
-def _record(
-    result: Comparison | Registration, command: layout.Command, started: float | None, **extras: object
-) -> dict[str, Any]:
-    run = result.run
+def _record(result: Result, command: layout.Command, started: float | None, **extras: object) -> dict[str, Any]:
+    run, quality = result.run, getattr(result, "quality", None)
     record = {
         "format": layout.FORMAT_WITHOUT_KINDS if getattr(result, "kinds", None) is None else layout.FORMAT,
         "version": VERSION,
@@ -82,7 +100,8 @@ def _record(
         "settings": run.settings,
         "model": run.model,
         **extras,
-        "quality": asdict(result.quality),
+        **({} if quality is None else {"quality": asdict(quality)}),
+        **({} if result.tre is None else {"tre": tre_record(result.tre)}),
         "notes": run.notes,
         "seconds": run.seconds | ({} if started is None else {"total": time.perf_counter() - started}),
     }

@@ -108,5 +108,6 @@ class Stored:
             identifiers=self.identifiers,
             review=state,
             volumes=self.volumes,
+            tre=None,
             **images,
         )

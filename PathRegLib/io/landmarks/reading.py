@@ -9,11 +9,12 @@ import numpy as np
 
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Grid
+from PathRegLib.geometry.landmark_choices import AXES
 from PathRegLib.geometry.landmarks import Landmarks, listed, other_axes
 from PathRegLib.io.landmarks.slicer import parse_fcsv, parse_markups
 from PathRegLib.io.landmarks.tables import parse_table
 from PathRegLib.io.landmarks.toolkits import parse_elastix, parse_tag, parse_vtk
-from PathRegLib.io.landmarks.written import AXES, Malformed, Written
+from PathRegLib.io.landmarks.written import Malformed, Written
 from PathRegLib.io.table import read_text
 
 MOST_LANDMARKS = 100_000

@@ -6,14 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from PathRegLib.geometry.landmarks import Landmarks
 from PathRegLib.io.landmarks.written import MM_PER_UNIT, UNPLACED, Malformed, Written, plain_numbers
 from PathRegLib.io.table import records
 
-_SCHEMA = (
-    "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/"
-    "markups-schema-v1.0.3.json#"
-)
 _SYSTEMS = {"0": "ras", "ras": "ras", "1": "lps", "lps": "lps", "2": "index", "ijk": "index"}
 _COLUMNS = "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 _SLICER_3_COLUMNS = "label,x,y,z,sel,vis"
@@ -70,13 +65,3 @@ def _system(name: str) -> str:
     if name.casefold() not in _SYSTEMS:
         raise Malformed(f"has the unknown coordinate system {name!r}")
     return _SYSTEMS[name.casefold()]
-
-
-def markups_text(landmarks: Landmarks) -> str:
-    """A .mrk.json point list of placed landmarks."""
-    points = [
-        {"id": str(number), "label": label, "position": position, "positionStatus": "defined"}
-        for number, (label, position) in enumerate(zip(landmarks.labels, landmarks.points.tolist(), strict=True), 1)
-    ]
-    markup = {"type": "Fiducial", "coordinateSystem": "LPS", "coordinateUnits": "mm", "controlPoints": points}
-    return json.dumps({"@schema": _SCHEMA, "markups": [markup]}, allow_nan=False) + "\n"

@@ -2,6 +2,7 @@
 
 import csv
 import math
+from itertools import dropwhile
 from pathlib import Path
 
 from PathRegLib.io.landmarks.headings import Columns, read_headings
@@ -24,25 +25,28 @@ def parse_table(path: Path, text: str, role: str) -> Written:
     for at, (_, cells) in enumerate(rows[:_SAMPLE_LINES]):
         header = cells[1:] if delimiter == " " and cells[0] == "#" else cells
         if columns := read_headings(header, role):
-            body = [row for row in rows[at + 1 :] if row[1] != cells and not _is_remark(row[1], columns.coordinates)]
+            body = [row for row in rows[at + 1 :] if row[1] != cells and not _is_remark(row[1])]
             _check_widths(body, len(header))
             return _points(body, columns)
-    first = next((at for at, (_, cells) in enumerate(rows) if _holds_point(cells) and cells[0][:1] != "#"), None)
-    if first is None:
+    body = list(dropwhile(lambda row: _is_title(row[1]), (row for row in rows if not _is_remark(row[1]))))
+    placed = [cells for _, cells in body if _holds_point(cells)]
+    if not placed:
         raise Malformed("holds no landmarks: no row has two or three coordinates")
-    columns = _bare_columns([row for row in rows[first:] if _holds_point(row[1])])
-    body = [row for row in rows[first:] if not _is_remark(row[1], columns.coordinates)]
-    _check_widths(body, len(rows[first][1]))
-    return _points(body, columns)
+    _check_widths(body, len(placed[0]))
+    return _points(body, _bare_columns(placed))
 
 
 def _holds_point(cells: list[str]) -> bool:
     return sum(map(is_number, cells)) > 1
 
 
-def _is_remark(cells: list[str], coordinates: list[int]) -> bool:
-    """A landmark may be called #1, so a row with its coordinates in place is no comment."""
-    return cells[0].startswith("#") and not all(at < len(cells) and is_number(cells[at]) for at in coordinates)
+def _is_title(cells: list[str]) -> bool:
+    return sum(is_number(cell) or is_blank(cell) for cell in cells if cell) < 2
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A landmark may be called #1."""
+    return cells[0].startswith("#") and not cells[0][1:].isdigit()
 
 
 def _delimiter(text: str) -> str:
@@ -66,9 +70,8 @@ def _check_widths(body: list[_Row], width: int) -> None:
             raise Malformed(f"has more numbers in row {number} than it has columns; check the decimal marks")
 
 
-def _bare_columns(body: list[_Row]) -> Columns:
+def _bare_columns(table: list[list[str]]) -> Columns:
     """Without a header, only one reading may be possible: the coordinates, and perhaps a name."""
-    table = [cells for _, cells in body if not cells[0].startswith("#")]
     columns = [[cells[at] if at < len(cells) else "" for cells in table] for at in range(max(map(len, table)))]
     numeric = [at for at, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) >= len(cells)]
     named = [at for at, cells in enumerate(columns) if at not in numeric and any(cells)]

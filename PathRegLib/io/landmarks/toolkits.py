@@ -23,7 +23,8 @@ def parse_tag(text: str, role: str) -> Written:
     if not (volumes and start and body.rstrip().endswith(";")):
         raise Malformed("is not a complete MNI tag file")
     width = 3 * int(volumes[1])
-    points, names = [], []
+    points: list[list[float]] = []
+    names = []
     for line in filter(str.strip, body.rstrip(" \t\n;").splitlines()):
         words, _, label = line.partition('"')
         numbers = plain_numbers(words.split()[:width], f"in point {len(points) + 1}")
