@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from PathRegLib.evaluation.landmark_errors import LandmarkErrors
+from PathRegLib.evaluation.quality import Quality
 from PathRegLib.report.landmark_wording import error_text, titled_spreads, tolerance_text
 from PathRegLib.report.plots import Axis, Guide, Series, line_plot, scatter_plot
 from PathRegLib.report.subject import RunDetails
@@ -16,10 +17,12 @@ LISTED_ALONE, LISTED_AMONG_FINDINGS = 300, 10
 _MOST_PLOTTED = 2000
 
 
-def render_landmark_report(errors: LandmarkErrors, run: RunDetails) -> str:
+def render_landmark_report(errors: LandmarkErrors, run: RunDetails, quality: Quality | None = None) -> str:
     """One HTML page that needs no other file, script or connection."""
     section = landmark_section(errors, LISTED_ALONE)
-    return render_template("landmark_report.html", section=section, run=run, settings=list(setting_rows(run.settings)))
+    return render_template(
+        "landmark_report.html", section=section, run=run, quality=quality, settings=list(setting_rows(run.settings))
+    )
 
 
 def landmark_section(errors: LandmarkErrors, most_listed: int) -> str:
@@ -40,7 +43,7 @@ def landmark_section(errors: LandmarkErrors, most_listed: int) -> str:
 
 def _plots(errors: LandmarkErrors, shown: Sequence[int] | np.ndarray) -> list[str]:
     before, after, outside = errors.before_mm[shown], errors.after_mm[shown], errors.outside[shown]
-    groups = [("Landmark", ~outside), ("Outside the field", outside)] if outside.any() else [("Landmark", ~outside)]
+    groups = [("Landmark", ~outside), ("Outside the field", outside)] if outside.any() else [("", ~outside)]
     pairs = scatter_plot(
         [Series(label, before[chosen], after[chosen]) for label, chosen in groups],
         Axis("Error before (mm)", 0),
@@ -52,6 +55,6 @@ def _plots(errors: LandmarkErrors, shown: Sequence[int] | np.ndarray) -> list[st
         [Series(label, np.sort(values).repeat(2), steps) for label, values in (("After", after), ("Before", before))],
         Axis("Error (mm)", 0),
         Axis("Landmarks within this error (%)", 0, 100),
-        [Guide("x", errors.tolerance_mm, "tolerance")],
+        [Guide("x", errors.tolerance_mm)],
     )
     return [pairs, shares]

@@ -13,8 +13,9 @@ def error_text(millimetres: float, errors: LandmarkErrors) -> str:
 
 def tolerance_text(errors: LandmarkErrors) -> str:
     return (
-        f"The mean error is {'within' if errors.meets_tolerance else 'above'} the TG-132 tolerance of "
-        f"{number_text(errors.tolerance_mm)} mm; {errors.within.sum()} of {len(errors.within)} landmarks are within it."
+        f"The mean is {'within' if errors.meets_tolerance else 'above'} the tolerance of "
+        f"{number_text(errors.tolerance_mm)} mm; {errors.within.sum()} of {len(errors.within)} "
+        "landmarks are within it. AAPM TG-132 allows the largest voxel dimension, typically 2 to 3 mm."
     )
 
 

@@ -1,10 +1,13 @@
 """What a result folder holds. Every release opens every earlier format, so a file or key keeps its meaning."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from PathRegLib.errors import InputError
 from PathRegLib.io.folder import check_folder
+from PathRegLib.io.manifest import read_manifest
 
 FORMAT = 2  # the latest
 FORMAT_WITHOUT_KINDS = 1  # earlier releases read such a result correctly
@@ -36,6 +39,13 @@ _OTHER_FILES: dict[Command, list[str]] = {
     "fit-landmarks": [TRANSFORM],
 }
 _LANDMARK_FILES = [LANDMARKS, LANDMARK_TABLE, REPORT]
+
+
+def check_no_other_result(folder: Path, command: Command) -> None:
+    """Saving replaces a folder's result, and `tre out/transform.h5 -o out` must not cost the transform it checks."""
+    with suppress(OSError, ValueError, KeyError):
+        if (earlier := read_manifest(folder)["command"]) != command:
+            raise InputError(f"{folder} holds the result of {earlier}, which would be lost; choose another folder.")
 
 
 def check_output_folder(folder: str | os.PathLike[str], command: Command = "compare", landmarks: bool = False) -> None:

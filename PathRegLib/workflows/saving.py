@@ -25,14 +25,16 @@ from PathRegLib.workflows.findings_file import review_text, write_findings
 from PathRegLib.workflows.landmark_files import tre_record, write_errors
 
 if TYPE_CHECKING:
-    from PathRegLib.workflows.results import Comparison, Result, Run
+    from PathRegLib.workflows.results import Comparison, Result
 
 
 def save_alignment(result: Result, command: layout.Command, folder: Path, started: float | None) -> None:
     """Any result but a comparison. Its report is that of its landmarks."""
+    if command != "register":
+        layout.check_no_other_result(folder, command)
     writers = _shared_writers(result, command)
     if result.tre is not None:
-        writers[layout.REPORT] = partial(_write_landmark_report, errors=result.tre, run=result.run)
+        writers[layout.REPORT] = partial(_write_landmark_report, errors=result.tre, result=result)
     write_folder(folder, writers, lambda: _record(result, command, started))
 
 
@@ -79,10 +81,11 @@ def _shared_writers(result: Result, command: layout.Command) -> dict[str, Writer
     return writers
 
 
-def _write_landmark_report(path: Path, errors: LandmarkErrors, run: Run) -> None:
+def _write_landmark_report(path: Path, errors: LandmarkErrors, result: Result) -> None:
     from PathRegLib.report.landmark_page import render_landmark_report  # as in `_write_report`
 
-    path.write_bytes(render_landmark_report(errors, run).encode(errors="replace"))
+    page = render_landmark_report(errors, result.run, getattr(result, "quality", None))
+    path.write_bytes(page.encode(errors="replace"))
 
 
 def _write_report(path: Path, result: Comparison) -> None:

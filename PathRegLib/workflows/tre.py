@@ -18,6 +18,8 @@ from PathRegLib.io.scan import ScanSource
 from PathRegLib.workflows.landmark_inputs import checked_length, read_grids, read_pairs
 from PathRegLib.workflows.results import LandmarkCheck, Run
 
+_LEAVES_PLANE = "Every landmark lies at S = 0, but the transform leaves that plane; is a third coordinate missing?"
+
 
 def tre(
     transform: TransformSource,
@@ -49,10 +51,13 @@ def tre(
     errors = measure_errors(mapping, pairs, grids, tolerance)
     if (lost := ~(np.abs(errors.mapped) < 1e30).all(axis=1)).any():
         raise InputError(f"{name} holds no finite displacement at {listed(compress(pairs.names, lost))}.")
+    leaves_plane = not np.any([pairs.fixed[:, 2], pairs.moving[:, 2]]) and np.abs(errors.mapped[:, 2]).max() > 1e-3
     settings: dict[str, object] = {
         "axes": axes,
         "pair_by": pair_by,
+        "tolerance": tolerance,
         "fixed_image": fixed_image is not None,
         "moving_image": moving_image is not None,
     }
-    return LandmarkCheck(with_hints(errors, mapping), Run(settings, None, {"total": time.perf_counter() - started}))
+    run = Run(settings, None, {"total": time.perf_counter() - started}, (_LEAVES_PLANE,) if leaves_plane else ())
+    return LandmarkCheck(with_hints(errors, mapping), run)

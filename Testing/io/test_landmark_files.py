@@ -34,6 +34,7 @@ DECLARED = {
     "ras.csv": 'label,r,a,s,defined\nAC,-1.5,2,3,1\n"left, tip",4,-5.25,1204.5,1\n',
     "shuffled.csv": 'S (cm),Name,Left (cm),Anterior (cm)\n0.3,AC,0.15,0.2\n120.45,"left, tip",-0.4,-0.525\n',
     "german.csv": "\ufeffStudie 7;;;\r\n\r\nName;L;P;S\r\nAC;1,5;-2;3\r\n;;;\r\nleft, tip;\u22124;5,25;1.204,5\r\n",
+    "units.csv": '```\nname,l,p,s\n,(mm),[mm],cm\nAC,1.5,-2,0.3\n"left, tip",-4,5.25,120.45\n```',
     "tabs.txt": "name\tx_lps\ty_lps\tz_lps\nAC\t1.5\t-2\t3e0\nleft, tip\t-4\t5.25\t1,204.50\n",
 }
 UNDECLARED = {
@@ -128,6 +129,8 @@ def test_an_unplaced_point_keeps_its_row(read, text):
         ("7,1,2,3\n5,4,5,6\n", "4 columns of numbers"),
         ("1,2,3\n4,5\n6,7\n", "third coordinate"),
         ("1,x,3\n4,5,6\n7,8,9", "'x' in row 1"),
+        ("#DIV/0!,2,3\n4,5,6\n7,8,9", "'#DIV/0!' in row 1"),
+        ("name,l,p,s\nA,1,2,3\nTotal,1,2,3", "'Total'"),
         ("point\n3\n1 2 3\n4 5 6\n", "announces 3 points"),
         ('{"markups": [', "not valid JSON"),
         ('{"markups": [{"controlPoints": [{"position": [1, 2]}]}]}', "not a 3D Slicer markups file"),

@@ -131,6 +131,13 @@ def test_a_bad_transform_gets_one_sentence_and_no_folder(tmp_path, capfd, name, 
     assert name in line and cause in line and not (tmp_path / "out").exists()
 
 
+def test_a_check_never_replaces_the_result_it_checks(tmp_path):
+    fit_landmarks(scattered(), scattered(), axes="lps").save(tmp_path)
+    with pytest.raises(InputError, match="holds the result of fit-landmarks"):
+        tre(tmp_path / "transform.h5", scattered(), scattered(), axes="lps").save(tmp_path)
+    assert load_result(tmp_path).transform
+
+
 def test_the_command_imports_neither_torch_nor_scipy(tmp_path):
     sitk.WriteTransform(wavy_transform(GRID).to_sitk(), str(tmp_path / "t.h5"))
     sitk.WriteImage(reference_of(GRID), image := str(tmp_path / "scan.nii.gz"))

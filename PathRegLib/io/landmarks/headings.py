@@ -1,7 +1,8 @@
 """What the header of a landmark table says about its columns."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PathRegLib.io.landmarks.written import MM_PER_UNIT, Malformed
 from PathRegLib.io.table import plain_name
@@ -60,3 +61,14 @@ def read_headings(cells: list[str], role: str) -> Columns | None:
             plain.index("defined") if "defined" in plain else None,
         )
     return None
+
+
+def with_units(columns: Columns, cells: list[str]) -> Columns | None:
+    """The columns, scaled, if this row under the header states their units."""
+    units = [plain_name(cells[at]) if at < len(cells) else "" for at in columns.coordinates]
+    if not any(map(plain_name, cells)):  # dashes alone
+        return columns
+    if not set(units) <= MM_PER_UNIT.keys():
+        return None
+    scales = zip(columns.factors, units, strict=True)
+    return replace(columns, factors=[math.copysign(MM_PER_UNIT[unit], factor) for factor, unit in scales])

@@ -2,17 +2,21 @@
 
 import csv
 import math
+import re
 from itertools import dropwhile
 from pathlib import Path
 
-from PathRegLib.io.landmarks.headings import Columns, read_headings
+from PathRegLib.io.landmarks.headings import Columns, read_headings, with_units
 from PathRegLib.io.landmarks.numbers import decimal_mark, is_number, to_number
 from PathRegLib.io.landmarks.written import Malformed, Written
-from PathRegLib.io.table import is_blank, records
+from PathRegLib.io.table import is_blank, plain_name, records
 
 _Row = tuple[int, list[str]]
 _DELIMITERS = ";\t, |"
 _SAMPLE_LINES = 100
+# Neither a landmark called #1 nor a spreadsheet's error, such as #DIV/0! or #N/A.
+_REMARK = re.compile(r"```|#(?!\d+$|[A-Z/0]+[!?]$|N/A$)")
+_SUMMARIES = {"total", "sum", "mean", "average", "median", "sd"}
 _ADD_HEADER = "add a header such as name,l,p,s"
 
 
@@ -27,6 +31,8 @@ def parse_table(path: Path, text: str, role: str) -> Written:
         if columns := read_headings(header, role):
             body = [row for row in rows[at + 1 :] if row[1] != cells and not _is_remark(row[1])]
             _check_widths(body, len(header))
+            if body and (scaled := with_units(columns, body[0][1])):
+                return _points(body[1:], scaled)
             return _points(body, columns)
     body = list(dropwhile(lambda row: _is_title(row[1]), (row for row in rows if not _is_remark(row[1]))))
     placed = [cells for _, cells in body if _holds_point(cells)]
@@ -45,8 +51,7 @@ def _is_title(cells: list[str]) -> bool:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    """A landmark may be called #1."""
-    return cells[0].startswith("#") and not cells[0][1:].isdigit()
+    return bool(_REMARK.match(cells[0]))
 
 
 def _delimiter(text: str) -> str:
@@ -101,6 +106,8 @@ def _points(body: list[_Row], columns: Columns) -> Written:
         else:
             points.append([_coordinate(*part, mark, number) for part in zip(words, columns.factors, strict=True)])
         names.append(cell(cells, columns.name))
+    if len(names) > 1 and plain_name(names[-1]) in _SUMMARIES:
+        raise Malformed(f"ends in the row {names[-1]!r}, which looks like no landmark; remove or rename it")
     return Written(points, names, columns.axes)
 
 
