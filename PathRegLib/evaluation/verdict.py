@@ -1,7 +1,14 @@
-"""From the measures of an alignment to its verdict."""
+"""From the measures of an alignment to its verdict. docs/method.md lists the limits, and what real pairs reach."""
 
-from PathRegLib.evaluation.agreement import Agreement, measure_agreement
+import math
+from dataclasses import asdict, replace
+from typing import Any
+
+from PathRegLib.evaluation.agreement import Agreement, agreement_of, measure_agreement
+from PathRegLib.evaluation.misalignment import TOLERANCE_UNITS, Misalignment, measure_misalignment
+from PathRegLib.evaluation.overlay import Overlay
 from PathRegLib.evaluation.quality import Quality, Verdict
+from PathRegLib.evaluation.volume_change import VolumeChange, measure_volume_change
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.jacobian import determinant
 from PathRegLib.geometry.transform import Transform
@@ -9,50 +16,97 @@ from PathRegLib.progress import SILENT
 from PathRegLib.registration.pair import Pair
 from PathRegLib.registration.pose import find_pose
 
-_JACOBIAN_CAP = 20.0  # new fluid grows from nothing
 _LEAST_OVERLAP = 0.15
-# Correlations of fine detail; docs/method.md lists what real pairs reach.
-_GOOD, _COMPARABLE, _RELATED = 0.76, 0.68, 0.15
+_GOOD, _COMPARABLE, _RELATED = 0.76, 0.68, 0.15  # correlations of fine detail
 _MASKED = 0.45
 _SAME_SHAPE = 0.55  # before any deformation, which can make two people look alike
+_FEW, _SOME, _MOST = 0.04, 0.1, 0.5  # shares of the anatomy
+
+_FOLDS = "The transform folds tissue over itself."
+_WEAK = "Fine detail agrees too weakly, so they may differ in patient, body part or sequence."
+_BY_EYE = "; check the alignment by eye."
 
 
 def judge(pair: Pair, transform: Transform, for_comparison: bool) -> tuple[Quality, Image]:
     """The quality, and the Jacobian map. A comparison asks for more: one patient, in one kind of scan."""
-    shrinkage = determinant(transform, pair.grid, pair.fixed.volume.device).values
-    folded = int((shrinkage <= 0).sum()) if shrinkage.min() <= 0 else 0
-    growth = shrinkage.clamp_(1 / _JACOBIAN_CAP, _JACOBIAN_CAP).reciprocal_()
-    agreement = measure_agreement(pair, transform)
-    verdict: Verdict
-    if folded:
-        verdict, summary = "failed", "The transform folds tissue over itself."
+    overlay = Overlay.of(pair, transform)
+    change, jacobian = measure_volume_change(determinant(transform, pair.grid, overlay.fixed.device).values, overlay)
+    quality = assess(overlay, change, measure_misalignment(overlay))
+    if quality.folded_voxels:
+        return replace(quality, verdict="failed", summary=_FOLDS), jacobian
+    if for_comparison and quality.verdict == "doubtful":
+        quality = _as_comparison(quality, pair, transform)
+    # A lesion may fill most of a mask, which is no sign that the scans do not belong together.
+    if quality.verdict == "failed" and pair.is_masked and quality.correlation >= _MASKED and _belong_together(pair):
+        summary = f"The scans agree around the mask, but less in it{_BY_EYE}"
+        quality = replace(quality, verdict="doubtful", summary=summary)
+    return quality, jacobian
+
+
+def assess(overlay: Overlay, change: VolumeChange, misalignment: Misalignment | None) -> Quality:
+    """The mildest verdict, which lets a rigid alignment of moving organs pass as doubtful.
+
+    Without `misalignment`, the scans' intensities are not compared.
+    """
+    agreement = agreement_of(overlay)
+    measures: dict[str, Any] = asdict(change) | {"tolerance_mm": TOLERANCE_UNITS * overlay.pair.unit_mm}
+    if misalignment is None:
+        agreement = replace(agreement, correlation=math.nan, matched_fraction=math.nan)
     else:
-        verdict, summary = _verdict(pair, transform, agreement, for_comparison)
-        # A lesion may fill most of a mask, which is no sign that the scans do not belong together.
-        if verdict == "failed" and pair.is_masked and agreement.correlation >= _MASKED and _belong_together(pair):
-            verdict, summary = (
-                "doubtful",
-                "The scans agree around the mask, but less in it; check the alignment by eye.",
-            )
-    lowest, highest = map(float, growth.aminmax())
-    measures = agreement.correlation, agreement.matched_fraction, agreement.overlap_fraction
-    return Quality(verdict, summary, *measures, lowest, highest, folded), Image(growth.cpu().numpy(), pair.grid)
+        measures |= {
+            "misalignment_median_mm": misalignment.median_mm,
+            "misalignment_p95_mm": misalignment.p95_mm,
+            "misaligned_fraction": misalignment.fraction,
+        }
+    shares = agreement.correlation, agreement.matched_fraction, agreement.overlap_fraction
+    quality = Quality("doubtful", "", *shares, **measures)
+    verdict, summary = _verdict(quality, agreement)
+    return replace(quality, verdict=verdict, summary=summary)
+
+
+def failing_if_misaligned(quality: Quality) -> Quality:
+    if quality.misaligned_fraction > _MOST and not quality.folded_fraction:
+        return replace(quality, verdict="failed", summary=f"{_misaligned_text(quality)}.")
+    return quality
+
+
+def _verdict(quality: Quality, agreement: Agreement) -> tuple[Verdict, str]:
+    matched = f"{quality.matched_fraction:.0%} of the shared anatomy"
+    if quality.folded_fraction:
+        return "failed", _FOLDS
+    if max(agreement.overlap_fraction, agreement.moving_overlap_fraction) < _LEAST_OVERLAP:
+        return "failed", "They have too little anatomy in common."
+    if quality.correlation < _RELATED:
+        return "failed", _WEAK
+    if quality.misaligned_fraction > _SOME:
+        return "doubtful", _misaligned_text(quality) + _BY_EYE
+    if min(quality.correlation, quality.matched_fraction) < _GOOD:
+        return "doubtful", f"Fine detail agrees only loosely, in {matched}{_BY_EYE}"
+    if quality.distorted_fraction > _SOME:
+        return "doubtful", f"The transform doubles or halves {quality.distorted_fraction:.0%} of the anatomy{_BY_EYE}"
+    if math.isnan(quality.correlation):
+        return "good", "The transform does not fold the anatomy."
+    if quality.misaligned_fraction > _FEW:
+        return "good", f"Fine detail agrees in {matched}, but {_misaligned_text(quality).lower()}."
+    return "good", f"Fine detail agrees in {matched}."
+
+
+def _as_comparison(quality: Quality, pair: Pair, transform: Transform) -> Quality:
+    if quality.correlation < _COMPARABLE:
+        moved = f"{_WEAK[:-1]}, or have moved too much."
+        return replace(quality, verdict="failed", summary=moved if quality.misaligned_fraction > _SOME else _WEAK)
+    is_loose = min(quality.correlation, quality.matched_fraction) < _GOOD
+    if is_loose and measure_agreement(pair, Transform(transform.linear)).correlation < _SAME_SHAPE:
+        summary = "They agree only loosely and after strong deformation, so they may show different patients."
+        return replace(quality, verdict="failed", summary=summary)
+    return failing_if_misaligned(quality)
+
+
+def _misaligned_text(quality: Quality) -> str:
+    return f"About {quality.misaligned_fraction:.0%} of the anatomy is off by more than {quality.tolerance_mm:.2g} mm"
 
 
 def _belong_together(pair: Pair) -> bool:
     whole = pair.unmasked()
     pose = Transform(find_pose(whole.fixed.volume, whole.moving.volume, pair.unit_mm, SILENT))
     return measure_agreement(whole, pair.to_patient(pose)).correlation >= _COMPARABLE
-
-
-def _verdict(pair: Pair, transform: Transform, agreement: Agreement, for_comparison: bool) -> tuple[Verdict, str]:
-    correlation, matched = agreement.correlation, f"{agreement.matched_fraction:.0%} of the shared anatomy"
-    if max(agreement.overlap_fraction, agreement.moving_overlap_fraction) < _LEAST_OVERLAP:
-        return "failed", "They have too little anatomy in common."
-    if min(correlation, agreement.matched_fraction) >= _GOOD:
-        return "good", f"Fine detail agrees in {matched}."
-    if correlation < (_COMPARABLE if for_comparison else _RELATED):
-        return "failed", "Fine detail agrees too weakly, so they may differ in patient, body part or sequence."
-    if for_comparison and measure_agreement(pair, Transform(transform.linear)).correlation < _SAME_SHAPE:
-        return "failed", "They agree only loosely and after strong deformation, so they may show different patients."
-    return "doubtful", f"Fine detail agrees only loosely, in {matched}; check the alignment by eye."

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+import torch
 from numpy.testing import assert_allclose
 
 from PathRegLib.evaluation.agreement import measure_agreement
-from PathRegLib.evaluation.verdict import judge
+from PathRegLib.evaluation.misalignment import measure_misalignment
+from PathRegLib.evaluation.overlay import Overlay
+from PathRegLib.evaluation.verdict import assess, judge
+from PathRegLib.evaluation.volume_change import measure_volume_change
 from PathRegLib.geometry.bspline import SplineField, knots_covering
 from PathRegLib.geometry.grid import make_affine
 from PathRegLib.geometry.image import Image
@@ -71,3 +75,36 @@ def test_a_fold_fails_however_well_the_rest_agrees_and_the_jacobian_is_capped(pa
     assert quality.verdict == "failed"
     assert quality.folded_voxels > 0
     assert jacobian.array.max() == pytest.approx(20)
+
+
+def bulge(grid, mm):
+    """Shifts the back of the head, and leaves the front."""
+    knots = knots_covering(grid, 12)
+    coefficients = np.zeros((3, *knots.shape))
+    coefficients[0, :, 6 * knots.shape[1] // 10 :] = mm
+    return Transform(spline=SplineField(knots, coefficients))
+
+
+def test_a_misaligned_part_is_named_but_does_not_fail_a_registration(pair):
+    quality, _ = judge(pair, bulge(pair.grid, 6), for_comparison=False)
+    assert quality.verdict == "doubtful"
+    assert "of the anatomy is off by more than" in quality.summary
+    assert quality.misalignment_median_mm < 1.5 < 5 < quality.misalignment_p95_mm < 8
+
+
+def test_the_jacobians_spread_is_that_in_the_anatomy(pair):
+    knots = knots_covering(pair.grid, 4)
+    coefficients = np.zeros((3, *knots.shape))
+    coefficients[0, :, 2, 2] = 3  # in the air
+    quality, _ = judge(pair, Transform(spline=SplineField(knots, coefficients)), for_comparison=True)
+    assert quality.jacobian_max > 1.1
+    assert (quality.jacobian_p1, quality.jacobian_p99, quality.log_jacobian_sd) == pytest.approx((1, 1, 0), abs=1e-3)
+
+
+def test_a_transform_that_distorts_much_of_the_anatomy_is_doubtful(pair):
+    overlay = Overlay.of(pair, Transform())
+    determinant = torch.ones(pair.grid.shape)
+    determinant[:, : pair.grid.shape[1] // 3] = 0.3
+    quality = assess(overlay, measure_volume_change(determinant, overlay)[0], measure_misalignment(overlay))
+    assert (quality.verdict, quality.jacobian_p99) == ("doubtful", pytest.approx(1 / 0.3))
+    assert "doubles or halves" in quality.summary
