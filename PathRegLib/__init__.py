@@ -12,11 +12,16 @@ if TYPE_CHECKING:
     from PathRegLib.io.landmarks.reading import read_landmarks
     from PathRegLib.io.landmarks.writing import write_landmarks
     from PathRegLib.training.train import Training, train
+    from PathRegLib.workflows.check import Check, check
     from PathRegLib.workflows.compare import compare
+    from PathRegLib.workflows.experiments.capture import capture
+    from PathRegLib.workflows.experiments.landscape import landscape
+    from PathRegLib.workflows.experiments.results import Capture, Landscape
     from PathRegLib.workflows.fit_landmarks import fit_landmarks
     from PathRegLib.workflows.landmark_grid import landmark_grid
     from PathRegLib.workflows.register import register
     from PathRegLib.workflows.results import Comparison, LandmarkCheck, LandmarkFit, Registration, load_result
+    from PathRegLib.workflows.score import Scores, score
     from PathRegLib.workflows.tre import tre
 
 # torch's idle threads spin for so long by default that a job crawls when another program needs one of the cores.
@@ -37,6 +42,14 @@ _MODULES = {
     "Landmarks": "geometry.landmarks",
     "read_landmarks": "io.landmarks.reading",
     "write_landmarks": "io.landmarks.writing",
+    "check": "workflows.check",
+    "Check": "workflows.check",
+    "score": "workflows.score",
+    "Scores": "workflows.score",
+    "capture": "workflows.experiments.capture",
+    "landscape": "workflows.experiments.landscape",
+    "Capture": "workflows.experiments.results",
+    "Landscape": "workflows.experiments.results",
     "train": "training.train",
     "Training": "training.train",
 }
@@ -44,21 +57,29 @@ _MODULES = {
 __all__ = [
     "AlignmentError",
     "Cancelled",
+    "Capture",
+    "Check",
     "Comparison",
     "InputError",
     "LandmarkCheck",
     "LandmarkFit",
     "Landmarks",
+    "Landscape",
     "PathRegError",
     "Registration",
+    "Scores",
     "Training",
     "__version__",
+    "capture",
+    "check",
     "compare",
     "fit_landmarks",
     "landmark_grid",
+    "landscape",
     "load_result",
     "read_landmarks",
     "register",
+    "score",
     "train",
     "tre",
     "write_landmarks",

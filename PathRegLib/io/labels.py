@@ -12,7 +12,7 @@ import SimpleITK as sitk
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import Image
 from PathRegLib.io.quiet import quiet_decoders
-from PathRegLib.io.scan import Scan, ScanSource, _name_of, _read_voxels, _refusing_as
+from PathRegLib.io.scan import Scan, ScanSource, name_of, read_voxels, refusing_as
 from PathRegLib.io.voxels import Unusable
 
 _MOST_LABELS = 500
@@ -48,9 +48,9 @@ class Labels:
 
 def read_labels(source: ScanSource, role: str = "label image", spacing: Sequence[float] | None = None) -> Labels:
     """It may be empty. NaN counts as background."""
-    name = _name_of(source, role)
-    with _refusing_as(name):
-        image = source.image if isinstance(source, Scan) else _read_voxels(source, spacing, merge_layers=True).image
+    name = name_of(source, role)
+    with refusing_as(name):
+        image = source.image if isinstance(source, Scan) else read_voxels(source, spacing, merge_layers=True).image
         layers, named = image.array[None], []
         if (segmentation := _segmentation(source)) is not None:
             layers = np.moveaxis(sitk.GetArrayFromImage(segmentation).reshape(*image.grid.shape, -1), -1, 0)

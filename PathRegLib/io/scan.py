@@ -44,9 +44,9 @@ def read_scan(source: ScanSource, role: str = "scan", spacing: Sequence[float] |
     """`role` names an image that has no path. `spacing` is a picture's pixel size: (x, y) in mm, or one number."""
     if isinstance(source, Scan):
         return source
-    name = _name_of(source, role)
-    with _refusing_as(name):
-        image, tags = _read_voxels(source, spacing, merge_layers=False)
+    name = name_of(source, role)
+    with refusing_as(name):
+        image, tags = read_voxels(source, spacing, merge_layers=False)
         for plane in image.array:
             plane[np.abs(plane) > _LARGEST_VALUE] = np.nan
         values = sample_values(image.array)
@@ -60,8 +60,8 @@ def read_mask(
     source: ScanSource, role: str = "mask", spacing: Sequence[float] | None = None, allow_empty: bool = False
 ) -> Image:
     """A bool image on the mask's own grid, true wherever any layer holds a number other than zero."""
-    with _refusing_as(_name_of(source, role)):
-        image = source.image if isinstance(source, Scan) else _read_voxels(source, spacing, merge_layers=True).image
+    with refusing_as(name_of(source, role)):
+        image = source.image if isinstance(source, Scan) else read_voxels(source, spacing, merge_layers=True).image
         inside = (image.array != 0) & np.isfinite(image.array)
         if not (allow_empty or inside.any()):
             raise Unusable("is an empty mask: no voxel is marked")
@@ -72,13 +72,13 @@ def read_grid(source: ScanSource, role: str = "scan", spacing: Sequence[float] |
     """Where a scan's or mask's voxels lie. NIfTI, which is slow to unpack, is read no further than its header."""
     if isinstance(source, Scan):
         return source.image.grid
-    with _refusing_as(name := _name_of(source, role)):
+    with refusing_as(name := name_of(source, role)):
         if spacing is None and name.lower().endswith(NIFTI_SUFFIXES) and Path(name).is_file():
             return read_nifti_grid(Path(name))
-        return _read_voxels(source, spacing, merge_layers=True).image.grid
+        return read_voxels(source, spacing, merge_layers=True).image.grid
 
 
-def _name_of(source: ScanSource, role: str) -> str:
+def name_of(source: ScanSource, role: str) -> str:
     if isinstance(source, Scan):
         return source.name
     if isinstance(source, sitk.Image):
@@ -91,7 +91,7 @@ def _name_of(source: ScanSource, role: str) -> str:
 
 
 @contextmanager
-def _refusing_as(name: str) -> Iterator[None]:
+def refusing_as(name: str) -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
             yield
@@ -103,7 +103,7 @@ def _refusing_as(name: str) -> Iterator[None]:
         raise InputError(f"{name} has an unusable header: {error}.") from error
 
 
-def _read_voxels(
+def read_voxels(
     source: str | os.PathLike[str] | sitk.Image, spacing: Sequence[float] | None, merge_layers: bool
 ) -> Voxels:
     if isinstance(source, sitk.Image):

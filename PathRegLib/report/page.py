@@ -2,15 +2,13 @@
 
 from functools import partial
 
-import jinja2
-
 from PathRegLib.change.findings import LESION_KINDS
 from PathRegLib.report import wording
 from PathRegLib.report.closeups import draw_closeup
 from PathRegLib.report.landmark_page import LISTED_AMONG_FINDINGS, landmark_section
 from PathRegLib.report.overviews import Overviews, jacobian_legend
 from PathRegLib.report.subject import Subject
-from PathRegLib.report.templating import environment
+from PathRegLib.report.templating import render_template
 from PathRegLib.report.totals import ALL_KINDS
 from PathRegLib.report.volumes import change_percent_text
 
@@ -21,7 +19,8 @@ def render_report(subject: Subject) -> str:
     """One HTML page that needs no other file, script or connection."""
     grid, overviews = subject.followup.grid, Overviews(subject)
     totals, pictured = subject.totals, subject.findings[:PICTURED_FINDINGS]
-    return _template().render(
+    return render_template(
+        "report.html",
         grid=grid,
         unit="mm²" if grid.is_2d else "mm³",
         measure="area" if grid.is_2d else "volume",
@@ -46,7 +45,3 @@ def render_report(subject: Subject) -> str:
         legend=jacobian_legend(),
         landmarks=subject.tre and landmark_section(subject.tre, LISTED_AMONG_FINDINGS),
     )
-
-
-def _template() -> jinja2.Template:
-    return environment().get_template("report.html")

@@ -3,11 +3,10 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import cast
 
 from PathRegLib.io.folder import Writer, check_folder, write_folder
 from PathRegLib.version import VERSION
-from PathRegLib.workflows.layout import Command, check_no_other_result
+from PathRegLib.workflows.layout import check_no_other_result
 
 _FORMAT = 1
 
@@ -15,7 +14,7 @@ _FORMAT = 1
 def check_assessment_folder(folder: Path, command: str, names: Iterable[str]) -> None:
     """Raise the InputError that `write_assessment` would raise."""
     check_folder(folder, names)
-    check_no_other_result(folder, cast(Command, command))
+    check_no_other_result(folder, command)
 
 
 def write_assessment(folder: Path, command: str, writers: Mapping[str, Writer], record: Mapping[str, object]) -> None:

@@ -1,11 +1,11 @@
 """The presets and methods that users choose from. Imports no torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from PathRegLib.errors import InputError
-from PathRegLib.registration.settings import EngineSettings
+from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS, EngineSettings
 
 Choice = TypeVar("Choice")
 
@@ -59,3 +59,13 @@ def chosen(what: str, name: str, table: Mapping[str, Choice]) -> Choice:
     if name not in table:
         raise InputError(f"There is no {what} called {name!r}; choose from {', '.join(table)}.")
     return table[name]
+
+
+def engine_settings(preset: str, transform: str, metric: str) -> EngineSettings:
+    """The preset's, with this kind of transform, and with this metric unless it is "auto"."""
+    engine = chosen("preset", preset, PRESETS).engine
+    kinds, metrics = (
+        {kind: kind for kind in TRANSFORM_KINDS},
+        {"auto": engine.metric} | {name: name for name in METRICS},
+    )
+    return replace(engine, transform=chosen("transform", transform, kinds), metric=chosen("metric", metric, metrics))

@@ -41,7 +41,7 @@ _OTHER_FILES: dict[Command, list[str]] = {
 _LANDMARK_FILES = [LANDMARKS, LANDMARK_TABLE, REPORT]
 
 
-def check_no_other_result(folder: Path, command: Command) -> None:
+def check_no_other_result(folder: Path, command: str) -> None:
     """Saving replaces a folder's result, and `tre out/transform.h5 -o out` must not cost the transform it checks."""
     with suppress(OSError, ValueError, KeyError):
         if (earlier := read_manifest(folder)["command"]) != command:

@@ -25,6 +25,8 @@ def read_parts(folder: Path) -> tuple[layout.Command, dict[str, Any], dict[str, 
     with _blaming(folder / MANIFEST):
         manifest = _supported_manifest(folder)
         command, checksums = manifest["command"], dict(manifest["files"])
+        if command not in layout.IMAGES:
+            raise InputError(f"{folder} holds the result of {command}, which is read from its {MANIFEST} and tables.")
         images = layout.IMAGES[command]
         run = {
             "settings": dict(manifest["settings"]),

@@ -2,15 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PathRegLib.io.identity import check_same_patient
 from PathRegLib.io.landmarks.reading import LandmarkSource
 from PathRegLib.io.scan import ScanSource
 from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
-from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS
-from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, PRESETS, chosen
+from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, chosen, engine_settings
 from PathRegLib.workflows.inputs import Source, read_inputs
 from PathRegLib.workflows.landmark_inputs import read_job_landmarks
 from PathRegLib.workflows.results import Registration, Run
@@ -44,12 +42,7 @@ def register(
     `transform` is "rigid", "affine" or "deformable". `metric` is the deformable stage's; "auto" takes the preset's.
     """
     started, bar = time.perf_counter(), Progress(progress, cancel)
-    engine = chosen("preset", preset, PRESETS).engine
-    engine = replace(
-        engine,
-        transform=chosen("transform", transform, {kind: kind for kind in TRANSFORM_KINDS}),
-        metric=chosen("metric", metric, {"auto": engine.metric} | {name: name for name in METRICS}),
-    )
+    engine = engine_settings(preset, transform, metric)
     chosen("device", device, dict.fromkeys(DEVICES))
     bar.report(0, "Reading the scans")
     inputs = read_inputs(Source("fixed scan", fixed, fixed_mask), Source("moving scan", moving, moving_mask), spacing)

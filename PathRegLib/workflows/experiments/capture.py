@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from PathRegLib.evaluation.capture_range import Trial, capture_cautions, summari
 from PathRegLib.io.point_maps import TransformSource
 from PathRegLib.io.scan import ScanSource
 from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
-from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS, EngineSettings, TransformKind
+from PathRegLib.registration.settings import EngineSettings
 from PathRegLib.simulation.displacements import rigid_displacements
-from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, PRESETS, chosen
+from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, chosen, engine_settings
 from PathRegLib.workflows.experiments.aligned_pair import read_aligned, with_image
 from PathRegLib.workflows.experiments.functions import function_name, load_function
 from PathRegLib.workflows.experiments.limits import check_count, check_size
@@ -130,8 +129,5 @@ def capture(
 
 
 def _engine(preset: str, transform: str, metric: str, deform: bool) -> EngineSettings:
-    engine = chosen("preset", preset, PRESETS).engine
-    kinds: dict[str, TransformKind] = {"auto": "deformable" if deform else "rigid"}
-    kinds |= {kind: kind for kind in TRANSFORM_KINDS}
-    metrics = {"auto": engine.metric} | {name: name for name in METRICS}
-    return replace(engine, transform=chosen("transform", transform, kinds), metric=chosen("metric", metric, metrics))
+    usual = "deformable" if deform else "rigid"
+    return engine_settings(preset, usual if transform == "auto" else transform, metric)
