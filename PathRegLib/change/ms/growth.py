@@ -12,7 +12,7 @@ from PathRegLib.geometry.image import Image, bounding_box
 from PathRegLib.geometry.morphology import connected_parts, nested_box, widened_box
 from PathRegLib.geometry.transform import Transform
 
-_OUTLINES = (-0.4, -1.5)  # logits; a faint lesion that misses the first is outlined at the second
+_OUTLINES = (-1.5, -2.5)  # logits; a faint lesion that misses the first is outlined at the second
 _WIDENINGS = (1, 1.1, 1.25, 1.5, 2, 3)  # until the bridges that resampling thinned hold the outline together
 _LEAST_MM3 = 6.0
 _LEAST_CONFIDENCE = 0.05
