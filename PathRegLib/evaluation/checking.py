@@ -19,6 +19,7 @@ from PathRegLib.geometry.grid import Grid, apply_affine
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.landmarks import PointMap
 from PathRegLib.geometry.volume import Volume, spread_places
+from PathRegLib.io.point_maps import ItkMap
 from PathRegLib.registration.pair import Pair
 
 _POINTS = 10_000
@@ -78,10 +79,9 @@ def concluded(quality: Quality, structures: list[Structure], inverse: Spread | N
 def better_transforms(pair: Pair, quality: Quality, transform: sitk.Transform) -> list[str]:
     """A hint for each common mistake whose undoing makes the scans agree clearly better."""
     others = {"without the transform": sitk.Transform(3, sitk.sitkIdentity)}
-    if transform.IsLinear():
-        origin, *tips = (np.array(transform.TransformPoint(point)) for point in np.eye(4, 3, -1).tolist())
-        matrix = np.linalg.pinv(np.transpose(tips - origin))
-        inverse = sitk.AffineTransform(matrix.ravel().tolist(), (-matrix @ origin).tolist())
+    if (linear := ItkMap(transform).linear()) is not None:
+        matrix = np.linalg.pinv(linear[:3, :3])
+        inverse = sitk.AffineTransform(matrix.ravel().tolist(), (-matrix @ linear[:3, 3]).tolist())
         others["with the transform inverted (it must map fixed points to moving points)"] = inverse
     scores = {words: agreement_of(overlay_through(pair, other)).correlation for words, other in others.items()}
     words, best = max(scores.items(), key=lambda entry: entry[1])

@@ -9,7 +9,7 @@ from scipy import ndimage
 from PathRegLib.evaluation.common_grid import blank_image
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import Image
-from PathRegLib.geometry.itk import place_on_grid
+from PathRegLib.geometry.itk import is_axial_slice, place_on_grid
 from PathRegLib.io.point_maps import FieldMap, ItkMap
 
 _SLAB_VOXELS = 2_000_000  # a whole CT's points would take gigabytes
@@ -27,7 +27,7 @@ def dense_transform(mapping: ItkMap | FieldMap, grid: Grid) -> sitk.Transform:
         transform = sitk.DisplacementFieldTransform(sitk.Cast(mapping.field, sitk.sitkVectorFloat64))
     if mapping.rank == 3:
         return transform
-    if grid.shape[0] > 1 or np.abs(grid.direction[2, 1:]).max() > 1e-6:
+    if not is_axial_slice(grid):
         raise ValueError("is 2D, but the scans are not single axial slices")
     shifts = np.pad(_displacements(transform, blank_image(grid)[:, :, 0])[None], [(0, 0)] * 3 + [(0, 1)])
     return sitk.DisplacementFieldTransform(place_on_grid(sitk.GetImageFromArray(shifts, isVector=True), grid))

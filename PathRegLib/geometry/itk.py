@@ -15,6 +15,11 @@ def grid_from_itk(image: sitk.Image | sitk.ImageFileReader) -> Grid:
     return Grid((*image.GetSize(), 1)[2::-1], make_affine(matrix[:, ::-1], origin))
 
 
+def is_axial_slice(grid: Grid) -> bool:
+    """Only there do ITK's 2D points and transforms, which know L and P, have a place."""
+    return grid.shape[0] == 1 and bool(np.abs(grid.direction[2, 1:]).max() <= 1e-6)
+
+
 def place_on_grid(image: sitk.Image, grid: Grid) -> sitk.Image:
     image.SetOrigin(grid.origin.tolist())
     image.SetSpacing(grid.spacing[::-1].tolist())

@@ -51,6 +51,10 @@ def read_labels(source: ScanSource, role: str = "label image", spacing: Sequence
     name = name_of(source, role)
     with refusing_as(name):
         image = source.image if isinstance(source, Scan) else read_voxels(source, spacing, merge_layers=True).image
+        if isinstance(source, str | os.PathLike) and name.lower().endswith((".jpg", ".jpeg")):
+            raise Unusable(
+                "is a JPEG, whose compression scatters marks around each label; threshold it, and save a PNG"
+            )
         layers, named = image.array[None], []
         if (segmentation := _segmentation(source)) is not None:
             layers = np.moveaxis(sitk.GetArrayFromImage(segmentation).reshape(*image.grid.shape, -1), -1, 0)

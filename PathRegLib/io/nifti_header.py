@@ -16,6 +16,8 @@ MILLIMETRES_BY_UNIT_CODE = {1: 1e3, 3: 1e-3}
 _FIELDS = {
     "magic": (("S3", 344), ("S3", 4)),
     "dim": (("8i2", 40), ("8i8", 16)),
+    "intent_code": (("i2", 68), ("i4", 504)),
+    "intent_name": (("S16", 328), ("S16", 508)),
     "datatype": (("i2", 70), ("i2", 12)),
     "pixdim": (("8f4", 76), ("8f8", 104)),
     "vox_offset": (("f4", 108), ("i8", 168)),

@@ -11,18 +11,21 @@ import SimpleITK as sitk
 from numpy.typing import ArrayLike
 
 from PathRegLib.errors import InputError
+from PathRegLib.geometry.grid import make_affine
 from PathRegLib.geometry.itk import grid_from_itk
 from PathRegLib.geometry.transform import Transform
-from PathRegLib.io.nifti import NIFTI_SUFFIXES
+from PathRegLib.io.foreign_transforms import AS_FIELD, refuse_foreign
+from PathRegLib.io.nifti import NIFTI_SUFFIXES, NOT_A_FIELD, read_nifti_field
 from PathRegLib.io.quiet import quiet_decoders
+from PathRegLib.io.scan import refusing_as
 from PathRegLib.io.transforms import read_itk_transform
 from PathRegLib.io.volumes import IMAGE_IO_BY_SUFFIX
+from PathRegLib.io.voxels import Unusable
 
 TransformSource: TypeAlias = str | os.PathLike[str] | sitk.Transform | sitk.Image | Transform
 
-_TRANSFORM_SUFFIXES = (".h5", ".hdf5", ".tfm", ".txt", ".mat", ".xfm")
+_TRANSFORM_SUFFIXES = (".h5", ".hdf5", ".tfm", ".txt", ".mat")
 _FIELD_SUFFIXES = (*NIFTI_SUFFIXES, *IMAGE_IO_BY_SUFFIX)
-_AS_FIELD = "convert it to a displacement field"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,13 @@ class ItkMap:
         mapped, rank = np.array(points, dtype=np.float64), self.rank
         mapped[:, :rank] = [self.transform.TransformPoint(point) for point in mapped[:, :rank].tolist()]
         return mapped
+
+    def linear(self) -> np.ndarray | None:
+        """As a 4 x 4 matrix, or None if it bends."""
+        if not self.transform.IsLinear():
+            return None
+        origin, *tips = self.map_points(np.eye(4, 3, -1))
+        return make_affine(np.transpose(tips - origin), origin)
 
     def covers(self, points: np.ndarray) -> np.ndarray:
         """Whether each point reaches every B-spline and field where it is defined. Elsewhere ITK moves nothing."""
@@ -75,47 +85,48 @@ def read_point_map(source: TransformSource) -> ItkMap | FieldMap:
     """An ITK transform, or an image of displacements in LPS mm, from a file or from memory."""
     if isinstance(source, Transform):
         return ItkMap(source.to_sitk())
-    if isinstance(source, sitk.Transform | sitk.Image):
-        return _checked(source, "The transform")
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike | sitk.Transform | sitk.Image):
         raise InputError(f"The transform must be a path, a transform or a field image, not {type(source).__name__}.")
-    path = Path(source)
-    try:
-        with path.open("rb") as file:
-            start = file.read(2000)
-        with quiet_decoders():
-            return _checked(_read(path, start), str(path))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
+    with refusing_as(transform_name(source)):
+        return _checked(source if isinstance(source, sitk.Transform | sitk.Image) else _read(Path(source)))
 
 
-def _read(path: Path, start: bytes) -> sitk.Transform | sitk.Image:
+def transform_name(source: TransformSource) -> str:
+    """For the start of an error message."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "The transform"
+
+
+def _read(path: Path) -> sitk.Transform | sitk.Image:
+    if path.is_dir():
+        raise Unusable("is a folder; give the transform's own file, such as transform.h5")
+    refuse_foreign(path)
     name = path.name.lower()
     if not name.endswith(_TRANSFORM_SUFFIXES + _FIELD_SUFFIXES):
-        raise InputError(
-            f"{path} is neither an ITK transform ({', '.join(_TRANSFORM_SUFFIXES)}) "
-            f"nor a displacement field ({', '.join(_FIELD_SUFFIXES)})."
+        raise Unusable(
+            f"is neither an ITK transform ({', '.join(_TRANSFORM_SUFFIXES)}) "
+            f"nor a displacement field ({', '.join(_FIELD_SUFFIXES)})"
         )
-    if b"(Transform " in start:
-        raise InputError(
-            f"{path} holds elastix parameters, not an ITK transform; {_AS_FIELD} with transformix -def all."
-        )
+    if name.endswith(NIFTI_SUFFIXES):
+        return read_nifti_field(path)
     try:
-        return sitk.ReadImage(str(path)) if name.endswith(_FIELD_SUFFIXES) else read_itk_transform(path)
+        with quiet_decoders():
+            return sitk.ReadImage(str(path)) if name.endswith(_FIELD_SUFFIXES) else read_itk_transform(path)
     except RuntimeError as error:
         if "Could not create an instance of" in str(error):
-            raise InputError(f"{path} holds a kind of transform that SimpleITK lacks; {_AS_FIELD}.") from error
-        raise InputError(f"{path} is damaged, or is not an ITK transform or displacement field.") from error
+            raise Unusable(f"holds a kind of transform that SimpleITK lacks; {AS_FIELD}") from error
+        raise Unusable("is damaged, or is not an ITK transform or displacement field") from error
 
 
-def _checked(content: sitk.Transform | sitk.Image, name: str) -> ItkMap | FieldMap:
+def _checked(content: sitk.Transform | sitk.Image) -> ItkMap | FieldMap:
     if isinstance(content, sitk.Transform):
         return ItkMap(content)
     components = content.GetNumberOfComponentsPerPixel()
     if components == 2 and content.GetSize()[2:] == (1,):
+        if abs(content.GetDirection()[8]) < 1 - 1e-6:
+            raise Unusable("holds 2D vectors on a slice that is not axial, so their axes are unknown")
         content = content[:, :, 0]
     if components != content.GetDimension() or "float" not in content.GetPixelIDTypeAsString():
-        raise InputError(f"{name} is not an ITK displacement field, which holds a vector in LPS mm at each voxel.")
+        raise Unusable(NOT_A_FIELD)
     return FieldMap(content)
 
 

@@ -1,12 +1,9 @@
 """landmarks.csv: each pair's error, for people and their spreadsheets."""
 
-import csv
 from pathlib import Path
 
-import numpy as np
-
 from PathRegLib.evaluation.landmark_errors import LandmarkErrors
-from PathRegLib.report.spreadsheet import inert
+from PathRegLib.report.csv_tables import write_rows
 
 
 def write_landmark_table(path: Path, errors: LandmarkErrors) -> None:
@@ -15,9 +12,6 @@ def write_landmark_table(path: Path, errors: LandmarkErrors) -> None:
         lengths["leave_one_out_mm"] = errors.left_out_mm
     for role, points in (("fixed", errors.pairs.fixed), ("moving", errors.pairs.moving), ("mapped", errors.mapped)):
         lengths |= {f"{role}_{axis}_mm": values for axis, values in zip("lps", points.T, strict=True)}
-    numbers, flags = np.transpose(list(lengths.values())).tolist(), np.c_[errors.within, errors.outside].astype(int)
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["name", *lengths, "within_tolerance", "outside"])
-        for name, values, marks in zip(errors.pairs.names, numbers, flags.tolist(), strict=True):
-            table.writerow([inert(name), *(f"{value + 0:.9g}" for value in values), *marks])
+    flags = {"within_tolerance": errors.within.astype(int), "outside": errors.outside.astype(int)}
+    columns = {"name": errors.pairs.names} | {name: values.tolist() for name, values in (lengths | flags).items()}
+    write_rows(path, [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)])

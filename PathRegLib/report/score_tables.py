@@ -1,14 +1,11 @@
 """The scores of segmentations, as a spreadsheet and as text."""
 
-import csv
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 
 from PathRegLib.evaluation.label_scores import LabelScores
 from PathRegLib.evaluation.lesion_scores import DetectionRates
-from PathRegLib.report.spreadsheet import inert
 from PathRegLib.report.wording import number_text, percent_text
 
 _HEADINGS = ("Label", "Dice", "Jaccard", "Proj. Dice", "ASSD mm", "HD mm", "HD95 mm", "Found", "False", "False size")
@@ -26,12 +23,6 @@ def score_record(scores: LabelScores) -> dict[str, float]:
         "lesion_precision": lesions.precision,
         "lesion_f1": lesions.f1 if lesions.true else math.nan,
     }
-
-
-def write_scores(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    """A measure without a finite value leaves its cell empty."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([list(rows[0]), *(map(_cell, row.values()) for row in rows)])
 
 
 def scores_text(patients: Mapping[str, Mapping[str, LabelScores]]) -> str:
@@ -71,9 +62,3 @@ def rates_text(rates: DetectionRates) -> str:
 
 def measure_text(number: float) -> str:
     return number_text(number) if math.isfinite(number) else "-"
-
-
-def _cell(content: object) -> str:
-    if isinstance(content, float):
-        return f"{content:.8g}" if math.isfinite(content) else ""
-    return inert(str(content))

@@ -19,7 +19,7 @@ from PathRegLib.geometry.landmarks import listed
 from PathRegLib.io.folder import Writer
 from PathRegLib.io.labels import Labels, read_labels
 from PathRegLib.io.nrrd import write_nrrd
-from PathRegLib.io.point_maps import FieldMap, ItkMap, TransformSource, read_point_map
+from PathRegLib.io.point_maps import FieldMap, ItkMap, TransformSource, read_point_map, transform_name
 from PathRegLib.io.scan import ScanSource
 from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
 from PathRegLib.report.check_page import Checked, render_check
@@ -96,8 +96,7 @@ def check(
     sources = {"fixed labels": fixed_labels, "moving labels": moving_labels}
     labels = [read_labels(source, role, spacing) for role, source in sources.items() if source is not None]
     inputs = read_inputs(Source("fixed scan", fixed, fixed_mask), Source("moving scan", moving, moving_mask), spacing)
-    name = os.fspath(transform) if isinstance(transform, str | os.PathLike) else "The transform"
-    job = _Job(*inputs, mapping, name, back, labels, different_contrasts)
+    job = _Job(*inputs, mapping, transform_name(transform), back, labels, different_contrasts)
 
     from PathRegLib.workflows.devices import run_on  # needs torch, which importing this module must not
 

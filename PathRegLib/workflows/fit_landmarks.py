@@ -21,6 +21,7 @@ from PathRegLib.workflows.results import LandmarkFit, Run
 _KNOT_STEPS = 48  # along the longest side
 _MARGIN = 0.25  # of the landmarks' widest spread, where no scan says how far the field must reach
 _FLAT = "The fixed landmarks lie in one plane, so the fit knows nothing of stretching or bending across it."
+_HALF_TURN = "The fit turns the scan half round its long axis, as it does if RAS and LPS are flipped in one list."
 
 
 def fit_landmarks(
@@ -48,6 +49,8 @@ def fit_landmarks(
     )
     is_picture = grids[0].is_2d if grids[0] else not pairs.fixed[:, 2].any()
     notes = (_FLAT,) * (fit.is_flat and transform != "rigid" and not is_picture)
+    # That flip is a rotation, so the residual does not show it.
+    notes += (_HALF_TURN,) * bool((fit.linear.diagonal()[:2] < -0.8 * np.linalg.norm(fit.linear[:3, :2], axis=0)).all())
     settings: dict[str, object] = {"transform": transform, "axes": axes, "pair_by": pair_by}
     return LandmarkFit(found, errors, Run(settings, None, {"total": time.perf_counter() - started}, notes))
 

@@ -8,14 +8,14 @@ from PathRegLib.geometry.lattice import lattice_inside
 from PathRegLib.io.labels import read_labels
 from PathRegLib.io.landmarks.reading import MOST_LANDMARKS
 from PathRegLib.io.scan import ScanSource
-from PathRegLib.workflows.landmark_inputs import checked_length
+from PathRegLib.workflows.limits import check_size
 
 
 def landmark_grid(
     mask: ScanSource, *, step: float = 20.0, label: int | None = None, spacing: Sequence[float] | None = None
 ) -> Landmarks:
     """Points `step` mm apart in the voxels of this `label`, or of any. `spacing` is a 2D picture's pixel size."""
-    step = checked_length("step", step)
+    check_size("step", step)
     labels = read_labels(mask, "mask", spacing)
     inside = labels.mask(None if label is None else [one for one in labels.labels if one.value == label])
     if not inside.array.any():

@@ -1,15 +1,15 @@
 """Reading and checking the landmarks of a job."""
 
-import math
-import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from PathRegLib.errors import InputError
 from PathRegLib.evaluation.landmark_errors import LandmarkErrors, measure_errors
 from PathRegLib.evaluation.mix_ups import with_hints
 from PathRegLib.geometry.grid import Grid
-from PathRegLib.geometry.landmarks import LandmarkPairs, other_axes
+from PathRegLib.geometry.landmarks import LandmarkPairs, PointMap, other_axes
 from PathRegLib.geometry.pairing import pair_landmarks
 from PathRegLib.geometry.point_fits import fit_points
 from PathRegLib.geometry.transform import Transform
@@ -20,12 +20,7 @@ from PathRegLib.registration.start import Start
 
 Grids = tuple[Grid | None, Grid | None]
 _ROLES = ("fixed", "moving")
-
-
-def checked_length(what: str, millimetres: float) -> float:
-    if not (isinstance(millimetres, numbers.Real) and math.isfinite(millimetres) and float(millimetres) > 0):
-        raise InputError(f"The {what} must be a positive number of millimetres, not {millimetres!r}.")
-    return float(millimetres)
+_IN_PLANE_MM = 1e-3
 
 
 def read_grids(fixed: ScanSource | None, moving: ScanSource | None, spacing: Sequence[float] | None) -> Grids:
@@ -39,14 +34,25 @@ def read_grids(fixed: ScanSource | None, moving: ScanSource | None, spacing: Seq
 
 
 def read_pairs(
-    fixed: LandmarkSource, moving: LandmarkSource, grids: Grids, axes: str | None, pair_by: str
+    fixed: LandmarkSource,
+    moving: LandmarkSource,
+    grids: Grids,
+    axes: str | None,
+    pair_by: str,
+    transform: PointMap | None = None,
 ) -> LandmarkPairs:
-    (first, first_axes), (second, second_axes) = (
+    """A list of two coordinates a point is refused if the other list, or the `transform`, leaves its plane."""
+    first, second = (
         read_declared(source, axes, grid, role)
         for source, grid, role in zip((fixed, moving), grids, _ROLES, strict=True)
     )
-    pairs = pair_landmarks(first, second, pair_by)
-    if axes in (None, first_axes, second_axes):
+    pairs = pair_landmarks(first.landmarks, second.landmarks, pair_by)
+    if flat := next((one.landmarks.source for one in (first, second) if one.lacks_s), None):
+        mapped = pairs.fixed if transform is None else transform.map_points(pairs.fixed)
+        for what, points in ("the other list", np.r_[pairs.fixed, pairs.moving]), ("the transform", mapped):
+            if np.abs(points[:, 2]).max() > _IN_PLANE_MM:
+                raise InputError(f"{flat} has two coordinates a point, but {what} leaves that plane; add the third.")
+    if axes in (None, first.axes, second.axes):
         return pairs
     return replace(pairs, notes=(*pairs.notes, f"Both lists declare their own axes, so --axes {axes} was not used."))
 

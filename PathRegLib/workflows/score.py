@@ -16,7 +16,8 @@ from PathRegLib.io.nifti import NIFTI_SUFFIXES
 from PathRegLib.io.pictures import PICTURE_SUFFIXES
 from PathRegLib.io.scan import ScanSource
 from PathRegLib.io.volumes import IMAGE_IO_BY_SUFFIX
-from PathRegLib.report.score_tables import score_record, write_scores
+from PathRegLib.report.csv_tables import write_rows
+from PathRegLib.report.score_tables import score_record
 from PathRegLib.workflows.assessments import write_assessment
 from PathRegLib.workflows.catalogue import chosen
 from PathRegLib.workflows.layout import SEGMENTATION
@@ -56,7 +57,7 @@ class Scores:
             for label, scores in labels.items()
         ]
         record = {"settings": self.settings, "scores": rows, "rates": asdict(self.rates), "notes": self.notes}
-        write_assessment(Path(folder), "score", {SCORES: lambda path: write_scores(path, rows)}, record)
+        write_assessment(Path(folder), "score", {SCORES: lambda path: write_rows(path, rows)}, record)
 
 
 def score(
@@ -83,6 +84,8 @@ def score(
     for patient, source in references.items():
         marked = read_labels(predictions[patient], f"{patient} prediction".strip(), spacing)
         true = read_labels(source, f"{patient} reference".strip(), spacing)
+        if spacing is not None and marked.grid.shape != true.grid.shape:  # a picture has no header that places it
+            raise InputError(f"{marked.name} and {true.name} are pictures of different sizes; resize the prediction.")
         patients[patient] = score_labels(marked, true, axis, smallest_lesion)
         notes += [f"{patient}: {note}" if patient else note for note in _notes(patients[patient], marked, true)]
     return Scores(patients, {"project_along": project_along, "smallest_lesion": float(smallest_lesion)}, tuple(notes))
@@ -124,6 +127,8 @@ def _notes(scores: dict[str, LabelScores], predicted: Labels, reference: Labels)
         notes.append(f'The files share no label, so only the row "{ALL_LABELS}" compares them.')
     if is_marked and not whole.masks.dice and not predicted.grid.matches(reference.grid):
         notes.append("The files lie on different grids and do not overlap; check that they are of the same scan.")
+    elif predicted.grid.shape == reference.grid.shape and not predicted.grid.matches(reference.grid):
+        notes.append("The files are equal in size, but their headers differ; check that the prediction kept its own.")
     if not whole.masks.predicted_size and predicted.layers.any():
         notes.append("The prediction's marks fall between the reference's larger voxels, and count as empty.")
     if whole.masks.reference_size and not whole.lesions.true:

@@ -5,20 +5,17 @@ from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
-import SimpleITK as sitk
 
 from PathRegLib.errors import InputError
 from PathRegLib.evaluation.landmark_errors import measure_errors
 from PathRegLib.evaluation.mix_ups import with_hints
 from PathRegLib.geometry.landmarks import listed
-from PathRegLib.geometry.transform import Transform
 from PathRegLib.io.landmarks.reading import LandmarkSource
-from PathRegLib.io.point_maps import TransformSource, read_point_map
+from PathRegLib.io.point_maps import TransformSource, read_point_map, transform_name
 from PathRegLib.io.scan import ScanSource
-from PathRegLib.workflows.landmark_inputs import checked_length, read_grids, read_pairs
+from PathRegLib.workflows.landmark_inputs import read_grids, read_pairs
+from PathRegLib.workflows.limits import check_size
 from PathRegLib.workflows.results import LandmarkCheck, Run
-
-_LEAVES_PLANE = "Every landmark lies at S = 0, but the transform leaves that plane; is a third coordinate missing?"
 
 
 def tre(
@@ -41,17 +38,17 @@ def tre(
     the field of view and the default `tolerance` in mm. `spacing` is the pixel size of 2D pictures.
     """
     started = time.perf_counter()
-    tolerance = None if tolerance is None else checked_length("tolerance", tolerance)
+    if tolerance is not None:
+        check_size("tolerance", tolerance)
+        tolerance = float(tolerance)
     grids = read_grids(fixed_image, moving_image, spacing)
-    pairs = read_pairs(fixed, moving, grids, axes, pair_by)
-    mapping = read_point_map(transform)
-    name = "The transform" if isinstance(transform, sitk.Transform | sitk.Image | Transform) else str(transform)
+    mapping, name = read_point_map(transform), transform_name(transform)
+    pairs = read_pairs(fixed, moving, grids, axes, pair_by, mapping)
     if mapping.rank == 2 and np.ptp([pairs.fixed[:, 2], pairs.moving[:, 2]]) > 1e-6:
         raise InputError(f"{name} is 2D, but the landmarks do not lie in one axial plane.")
     errors = measure_errors(mapping, pairs, grids, tolerance)
     if (lost := ~(np.abs(errors.mapped) < 1e30).all(axis=1)).any():
         raise InputError(f"{name} holds no finite displacement at {listed(compress(pairs.names, lost))}.")
-    leaves_plane = not np.any([pairs.fixed[:, 2], pairs.moving[:, 2]]) and np.abs(errors.mapped[:, 2]).max() > 1e-3
     settings: dict[str, object] = {
         "axes": axes,
         "pair_by": pair_by,
@@ -59,5 +56,5 @@ def tre(
         "fixed_image": fixed_image is not None,
         "moving_image": moving_image is not None,
     }
-    run = Run(settings, None, {"total": time.perf_counter() - started}, (_LEAVES_PLANE,) if leaves_plane else ())
+    run = Run(settings, None, {"total": time.perf_counter() - started})
     return LandmarkCheck(with_hints(errors, mapping), run)

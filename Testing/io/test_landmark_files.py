@@ -41,6 +41,7 @@ UNDECLARED = {
     "bare": "1.5,-2,3\n-4,5.25,1204.5\n",
     "spaces": "# remark, 1, 2\n  1.5   -2\t3 \n\n -4 5.25 1204.5",
     "decimal commas": "1,5 -2 3\n-4 5,25 1204,5",
+    "titled": "Study 7,,\n\n1.5,-2,3\n-4,5.25,1204.5\n",
     "numbered": "1,1.5,-2,3\n2,-4,5.25,1204.5\n",
     "named": "#1;1.5;-2;3\n#2;-4;5.25;1204.5\n",
     "xyz": ",X,Y,Z\n1,1.5,-2,3\n2,-4,5.25,1204.5\n",
@@ -82,7 +83,13 @@ def test_a_file_of_both_lists_gives_each_role_its_own(read, text):
 
 @pytest.mark.parametrize(
     ("text", "axes"),
-    [("index\n1\n2 5 7\n", None), ("i,j,k\n2,5,7", None), ("2,5,7", "index"), ("i j k\n3 6 8", "index1")],
+    [
+        ("index\n1\n2 5 7\n", None),
+        ("i,j,k\n2,5,7", None),
+        ("x (voxel),y (voxel),z (voxel)\n2,5,7", "lps"),
+        ("2,5,7", "index"),
+        ("i j k\n3 6 8", "index1"),
+    ],
 )
 def test_indices_lie_where_simpleitk_puts_them(read, text, axes):
     grid = GRIDS["oblique"]
@@ -98,6 +105,21 @@ def test_two_coordinates_lie_in_the_picture(read):
     assert read("point\n2\n1 2\n3 4\n").points.tolist() == [[1, 2, 0], [3, 4, 0]]
     with pytest.raises(InputError, match="its scan is a volume"):
         read("3,4\n", axes="index", grid=GRIDS["oblique"])
+    with pytest.raises(InputError, match="not axial"):
+        read("3,4\n", axes="lps", grid=picture.permuted((1, 0, 2)))
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Patient;Bezeichnung;L;P;S\nDoe;AC;1;2;3\nDoe;PC;4;5;6", ("AC", "PC")),
+        ("id,structure,l,p,s\n1,AC,1,2,3\n2,PC,4,5,6", ("AC", "PC")),
+        (" ,Label,X,Y,Slice\n1,Doe.tif,1,2,1\n2,Doe.tif,4,5,1", ("1", "2")),
+        ("Doe,1,2,3\nDoe,4,5,6", ("", "")),
+    ],
+)
+def test_names_come_from_the_column_that_tells_the_landmarks_apart(read, text, names):
+    assert read(text, axes="lps").names == names
 
 
 @pytest.mark.parametrize(
@@ -128,6 +150,15 @@ def test_an_unplaced_point_keeps_its_row(read, text):
         ("l,r,p,s\n1,2,3,4\n", "'l' and 'r' for one axis"),
         ("7,1,2,3\n5,4,5,6\n", "4 columns of numbers"),
         ("1,2,3\n4,5\n6,7\n", "third coordinate"),
+        ("1,2,\n4,5,\n", "empty column"),
+        ("1,,2\n4,,5\n", "empty column"),
+        ("1,2,nan\n4,5,nan\n", "empty column"),
+        ("X,Y,Slice\n1,2,3\n4,5,6\n", "headed unlike the other two"),
+        ("1,40,50\n2,60,70\n3,80,90\n", "counts the rows"),
+        ("index,axis-0,axis-1,axis-2\n0,1,2,3\n1,4,5,6\n", "row 1 that name no axes"),
+        ("Study\nAP (cm),LR (cm),SI (cm)\n1,2,3\n", "row 2 that name no axes"),
+        ("0,1,2\n4.5,5,6\n", "row 1 that name no axes"),
+        ("name,l,p,s\nA,1,2,3\nMean,1,2,3\nMax,1,2,3", "'Mean'"),
         ("1,x,3\n4,5,6\n7,8,9", "'x' in row 1"),
         ("#DIV/0!,2,3\n4,5,6\n7,8,9", "'#DIV/0!' in row 1"),
         ("name,l,p,s\nA,1,2,3\nTotal,1,2,3", "'Total'"),
@@ -135,6 +166,7 @@ def test_an_unplaced_point_keeps_its_row(read, text):
         ('{"markups": [', "not valid JSON"),
         ('{"markups": [{"controlPoints": [{"position": [1, 2]}]}]}', "not a 3D Slicer markups file"),
         (FCSV.format("XYZ"), "unknown coordinate system"),
+        (FCSV.format("LPS") + "# columns = id;x;y;z\n1;1,5;2;3", "save it with commas"),
         (TAG.format(1) + "1 2 3\n4 5", "not a complete"),
         ("# vtk DataFile Version 3.0\nt\nBINARY\n", "save it as ASCII"),
     ],

@@ -143,3 +143,8 @@ def test_the_command_refuses_a_foreign_file_before_any_trial(tmp_path, capsys):
     (tmp_path / "trials.csv").write_text("mine")
     assert main(["capture", "unread.nrrd", "-o", str(tmp_path)]) == 2
     assert "trials.csv" in capsys.readouterr().err
+
+
+def test_a_2d_truth_is_refused_for_volumes():
+    with pytest.raises(InputError, match="is 2D"):
+        capture(scan(), scan(), truth=sitk.TranslationTransform(2, (5, 0)), function=idle, trials=1)

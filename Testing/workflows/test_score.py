@@ -130,3 +130,23 @@ def test_bad_input_is_named(tmp_path):
     ]:
         with pytest.raises(InputError, match=cause):
             score(predicted, reference, **options)
+
+
+def test_a_prediction_that_lost_its_header_gets_a_note():
+    shifted = GRID.moved(turn((0, 0, 0), shift=(2, 0, 0)))
+    scores = score(labels(OTHER, grid=shifted).to_sitk(), labels(OTHER).to_sitk())
+    assert 0 < dices(scores)["all"] < 1 and "headers differ" in scores.notes[0]
+
+
+@pytest.mark.parametrize(("name", "side", "cause"), [("a.png", 8, "different sizes"), ("a.jpg", 16, "JPEG")])
+def test_pictures_that_would_score_wrongly_are_refused(tmp_path, name, side, cause):
+    for file, length in (name, side), ("b.png", 16):
+        PIL.Image.fromarray(255 * np.eye(length, dtype=np.uint8)).save(tmp_path / file)
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
+        score(tmp_path / name, tmp_path / "b.png", spacing=[1])
+
+
+def test_a_name_that_is_no_valid_text_is_still_saved(tmp_path):
+    masks = {"M\udcfcller": labels(ONE).to_sitk()}
+    score(masks, masks).save(tmp_path)
+    assert "M?ller" in (tmp_path / "scores.csv").read_text(encoding="utf-8")

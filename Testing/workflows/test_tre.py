@@ -63,6 +63,23 @@ def test_a_2d_transform_or_field_maps_picture_points():
             tre(source, scattered(), scattered(), axes="lps")
 
 
+def test_two_coordinates_are_refused_beside_anything_that_has_a_third():
+    points = scattered()
+    with pytest.raises(InputError, match=r"fixed landmarks has two coordinates .* the transform leaves"):
+        tre(MOTION, points[:, :2], points[:, :2], axes="lps")
+    with pytest.raises(InputError, match=r"moving landmarks has two coordinates .* the other list leaves"):
+        fit_landmarks(points, points[:, :2], axes="lps")
+    flat = fit_landmarks(points[:, :2], points[:, :2] + 4, axes="lps").transform
+    assert tre(flat, points[:, :2], points[:, :2] + 4, axes="lps").tre.after.max_mm < 1e-9
+
+
+@pytest.mark.parametrize("kind", ["rigid", "affine"])
+def test_a_fit_that_absorbs_flipped_axes_says_so(kind):
+    moving = MOTION.map_points(scattered())
+    assert not fit_landmarks(scattered(), moving, axes="lps", transform=kind).run.notes
+    assert "RAS and LPS" in fit_landmarks(scattered(), moving * (-1, -1, 1), axes="lps", transform=kind).run.notes[0]
+
+
 def test_the_figures_and_the_tolerance(tmp_path):
     fixed = scattered(4)
     moving = fixed + np.outer([0, 2, 3, 11], (1, 0, 0))
@@ -113,7 +130,7 @@ def test_the_folder_loads_back_and_names_stay_text(tmp_path):
     [
         ("t.h5", None, "cannot be read"),
         ("t.h5", "text", "is damaged"),
-        ("t.nii.gz", "", "is damaged"),
+        ("t.nii.gz", "", "whole NIfTI header"),
         ("t.npy", "", "is neither"),
         ("t.txt", '(Transform "EulerTransform")', "transformix"),
         ("t.nrrd", sitk.Image(4, 4, 4, sitk.sitkFloat32), "not an ITK displacement field"),
@@ -177,6 +194,6 @@ def test_a_grid_fills_one_label_evenly(tmp_path):
     assert {labels[labels.TransformPhysicalPointToIndex(point)] for point in points.tolist()} == {5}
     assert len(points) == pytest.approx(4 / 3 * np.pi * 27, rel=0.15)
     assert np.allclose(np.sort(np.linalg.norm(points[:, None] - points, axis=-1))[:, 1], 3, atol=1e-4)
-    for options, cause in (({"step": 1e-3}, "too many"), ({"step": 0}, "positive"), ({"label": 2}, "label 2")):
+    for options, cause in (({"step": 1e-3}, "too many"), ({"step": 0}, "above 0"), ({"label": 2}, "label 2")):
         with pytest.raises(InputError, match=cause):
             landmark_grid(labels, **options)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from PathRegLib.cli.values import folder, number
+from PathRegLib.cli.landmark_options import add_spacing
+from PathRegLib.cli.values import folder
 
 
 def declare(commands: Any) -> None:
@@ -22,9 +23,7 @@ def declare(commands: Any) -> None:
     command.add_argument(
         "--different-contrasts", action="store_true", help="as for CT and MR: leave the intensities out of the checks"
     )
-    command.add_argument(
-        "--spacing", type=number, nargs="+", metavar="MM", help="pixel size of 2D pictures: x y, or one number"
-    )
+    add_spacing(command)
 
 
 def run(options: dict[str, Any]) -> str:

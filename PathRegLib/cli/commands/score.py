@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from PathRegLib.cli.landmark_options import add_spacing
 from PathRegLib.cli.values import folder, number
 
 
@@ -23,9 +24,7 @@ def declare(commands: Any) -> None:
     command.add_argument(
         "--smallest-lesion", type=number, default=argparse.SUPPRESS, metavar="SIZE", help="that counts; default: 3"
     )
-    command.add_argument(
-        "--spacing", type=number, nargs="+", metavar="MM", help="pixel size of 2D pictures: x y, or one number"
-    )
+    add_spacing(command)
 
 
 def run(options: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PathRegLib.io.landmarks.written import MM_PER_UNIT, Malformed
@@ -21,8 +22,11 @@ _FAMILIES: list[tuple[str | None, list[dict[str, int]]]] = [
     ("index", [{"i": 1}, {"j": 1}, {"k": 1}]),
     ("index", [{"column": 1, "col": 1}, {"row": 1}, {"slice": 1}]),
 ]
-_NAMES = ("label", "name", "landmark", "landmarkname", "pointname", "point", "marker", "id", "number", "no", "")
-_FILLERS = {"pos", "position", "coord", "coordinate", "centre", "center", "axis", "in", "px", "pixel", "pixels"}
+_NAMES = ("label", "name", "landmark", "landmarkname", "pointname", "structure", "point", "marker")
+_NUMBERS = ("id", "number", "no", "")
+_THIRD_AXES = {"z", "s", "k", "slice", "depth"}
+_VOXELS = {"px", "pixel", "pixels", "vox", "voxel", "voxels", "index"}
+_FILLERS = {"pos", "position", "coord", "coordinate", "centre", "center", "axis", "in"} | _VOXELS
 _SYSTEMS = {"lps", "ras"}
 
 
@@ -33,8 +37,9 @@ class Columns:
     coordinates: list[int]
     factors: list[float]
     axes: str | None = None
-    name: int | None = None
+    names: Sequence[int] = ()  # the columns that may name the landmarks, the likeliest first
     defined: int | None = None  # Slicer's flag for a placed point
+    depth: int | None = None  # beside two coordinates, a column that may be a third of another kind
 
 
 def read_headings(cells: list[str], role: str) -> Columns | None:
@@ -53,12 +58,14 @@ def read_headings(cells: list[str], role: str) -> Columns | None:
         places = [at for (at,) in filter(None, found)]
         units = [next((MM_PER_UNIT[word] for word in words[at] if word in MM_PER_UNIT), 1.0) for at in places]
         systems = _SYSTEMS.intersection(*(words[at] for at in places))
+        in_voxels = all(words[at] & _VOXELS for at in places)
         return Columns(
             places,
             [signs[cores[at]] * unit for signs, at, unit in zip(family, places, units, strict=False)],
-            axes or (systems.pop() if len(systems) == 1 else None),
-            next((plain.index(name) for name in _NAMES if name in plain), None),
+            axes or ("index" if in_voxels else systems.pop() if len(systems) == 1 else None),
+            [plain.index(name) for name in _NAMES + _NUMBERS if name in plain],
             plain.index("defined") if "defined" in plain else None,
+            next((at for at, core in enumerate(cores) if core in _THIRD_AXES and len(places) == 2), None),
         )
     return None
 

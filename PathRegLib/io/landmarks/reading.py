@@ -3,12 +3,13 @@
 import os
 import re
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from PathRegLib.errors import InputError
 from PathRegLib.geometry.grid import Grid
+from PathRegLib.geometry.itk import is_axial_slice
 from PathRegLib.geometry.landmark_choices import AXES
 from PathRegLib.geometry.landmarks import Landmarks, listed, other_axes
 from PathRegLib.io.landmarks.slicer import parse_fcsv, parse_markups
@@ -23,6 +24,14 @@ _FURTHEST_MM = 1e6
 LandmarkSource: TypeAlias = str | os.PathLike[str] | Landmarks | np.ndarray
 
 
+class Declared(NamedTuple):
+    """`axes` are those that the numbers were taken to have. `lacks_s`: they were pairs, and no scan placed them."""
+
+    landmarks: Landmarks
+    axes: str | None
+    lacks_s: bool = False
+
+
 def read_landmarks(
     source: LandmarkSource, axes: str | None = None, grid: Grid | None = None, role: str = "fixed"
 ) -> Landmarks:
@@ -32,17 +41,14 @@ def read_landmarks(
     slice) of `grid`, counted from 0 ("index") or from 1 ("index1"). `role`, "fixed" or "moving", chooses the list in a
     file that holds both.
     """
-    return read_declared(source, axes, grid, role)[0]
+    return read_declared(source, axes, grid, role).landmarks
 
 
-def read_declared(
-    source: LandmarkSource, axes: str | None, grid: Grid | None, role: str
-) -> tuple[Landmarks, str | None]:
-    """As `read_landmarks`, with the axes that the numbers were taken to have."""
+def read_declared(source: LandmarkSource, axes: str | None, grid: Grid | None, role: str) -> Declared:
     if axes not in (None, *AXES):
         raise InputError(f"The landmarks' axes are one of {', '.join(AXES)}, not {axes!r}.")
     if isinstance(source, Landmarks):
-        return source, axes
+        return Declared(source, axes)
     is_file = isinstance(source, str | os.PathLike)
     name = str(source) if is_file else f"The array of {role} landmarks"
     try:
@@ -56,7 +62,7 @@ def read_declared(
             )
     except Malformed as error:
         raise InputError(f"{name} {error}.") from error
-    return landmarks, axes
+    return Declared(landmarks, axes, grid is None and len(written.coordinates[0]) == 2)
 
 
 def _from_array(source: object) -> Written:
@@ -98,6 +104,8 @@ def _to_lps(written: Written, axes: str | None, grid: Grid | None, role: str) ->
     if is_flat and grid is not None and not grid.is_2d:
         raise Malformed("has two coordinates a point, but its scan is a volume")
     if axes in ("lps", "ras"):
+        if is_flat and grid is not None and not is_axial_slice(grid):
+            raise Malformed("has two coordinates in mm, but its slice is not axial; give three, or pixel indices")
         points = np.c_[points, np.full(count, 0 if grid is None else grid.origin[2])] if is_flat else points
         return points if axes == "lps" else other_axes(points)
     if grid is None:

@@ -47,7 +47,7 @@ def parse_fcsv(path: Path, text: str) -> Written:
     default = _COLUMNS if "markups fiducial file version" in stated else _SLICER_3_COLUMNS
     columns = [name.strip(' "') for name in stated.get("columns", default).casefold().split(",")]
     if not {"x", "y", "z"} <= set(columns):
-        raise Malformed("names no columns x, y and z")
+        raise Malformed("names no columns x, y and z with commas between them; save it with commas, as Slicer does")
     points, names = [], []
     for number, cells in records(path, text, ","):
         if not any(cells) or cells[0].startswith("#"):

@@ -1,15 +1,15 @@
 """The scans that an experiment starts from."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from PathRegLib.errors import InputError
-from PathRegLib.geometry.grid import Grid, checked_affine, make_affine
+from PathRegLib.geometry.grid import Grid, checked_affine
 from PathRegLib.geometry.image import Image
-from PathRegLib.io.point_maps import ItkMap, TransformSource, read_point_map
+from PathRegLib.geometry.itk import is_axial_slice
+from PathRegLib.io.point_maps import ItkMap, TransformSource, read_point_map, transform_name
 from PathRegLib.workflows.inputs import Input, Source, read_inputs
 
 
@@ -19,9 +19,9 @@ def read_aligned(
     """Without `moving`, the fixed scan is both. A linear `truth` is folded into the moving scan's header."""
     if moving is None and truth is not None:
         raise InputError("A true transform needs a second scan: one scan is aligned with itself already.")
-    linear = np.eye(4) if truth is None else _linear(truth)
     first, second = read_inputs(fixed, moving or replace(fixed, mask=None), spacing)
-    second = moved(second, np.linalg.inv(linear))
+    if truth is not None:
+        second = moved(second, np.linalg.inv(_linear(truth, first.scan.image.grid)))
     grid, other = first.scan.image.grid, second.scan.image.grid
     if not (_reaches_into(grid, other) or _reaches_into(other, grid)):
         names = f"{first.scan.name} and {second.scan.name}"
@@ -47,13 +47,13 @@ def _reaches_into(grid: Grid, other: Grid) -> bool:
     return bool(other.contains(grid.to_points(spread)).any())
 
 
-def _linear(truth: TransformSource) -> np.ndarray:
-    found = read_point_map(truth)
-    name = os.fspath(truth) if isinstance(truth, str | os.PathLike) else "The true transform"
-    if not (isinstance(found, ItkMap) and found.transform.IsLinear()):
+def _linear(truth: TransformSource, grid: Grid) -> np.ndarray:
+    found, name = read_point_map(truth), transform_name(truth)
+    if not isinstance(found, ItkMap) or (linear := found.linear()) is None:
         raise InputError(f"{name} must be rigid or affine; for a deformed pair, give the warped scan instead.")
-    origin, *tips = found.map_points(np.eye(4, 3, -1))
+    if found.rank == 2 and not is_axial_slice(grid):
+        raise InputError(f"{name} is 2D, but the scans are not single axial slices.")
     try:
-        return checked_affine(make_affine(np.transpose(tips - origin), origin))
+        return checked_affine(linear)
     except ValueError as error:
         raise InputError(f"{name} cannot be inverted.") from error

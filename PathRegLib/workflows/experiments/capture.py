@@ -16,9 +16,9 @@ from PathRegLib.simulation.displacements import rigid_displacements
 from PathRegLib.workflows.catalogue import DEFAULT_PRESET, DEVICES, chosen, engine_settings
 from PathRegLib.workflows.experiments.aligned_pair import read_aligned, with_image
 from PathRegLib.workflows.experiments.functions import function_name, load_function
-from PathRegLib.workflows.experiments.limits import check_count, check_size
 from PathRegLib.workflows.experiments.results import Capture
 from PathRegLib.workflows.inputs import Source
+from PathRegLib.workflows.limits import check_count, check_size
 from PathRegLib.workflows.results import Run
 
 if TYPE_CHECKING:

@@ -17,9 +17,9 @@ from PathRegLib.progress import CancelCheck, Progress, ProgressCallback
 from PathRegLib.similarity.catalogue import DEFAULT_MEASURES
 from PathRegLib.workflows.catalogue import chosen
 from PathRegLib.workflows.experiments.aligned_pair import read_aligned
-from PathRegLib.workflows.experiments.limits import check_count, check_size
 from PathRegLib.workflows.experiments.results import Landscape
 from PathRegLib.workflows.inputs import Source
+from PathRegLib.workflows.limits import check_count, check_size
 from PathRegLib.workflows.results import Run
 
 MeasureSource: TypeAlias = str | Callable[..., Any]

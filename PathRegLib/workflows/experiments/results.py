@@ -10,8 +10,8 @@ from PathRegLib.evaluation.capture_range import CaptureSummary, Trial
 from PathRegLib.evaluation.curves import Curve
 from PathRegLib.io.folder import Writer
 from PathRegLib.report.capture_page import render_capture
+from PathRegLib.report.csv_tables import write_rows
 from PathRegLib.report.landscape_page import render_landscape
-from PathRegLib.report.score_tables import write_scores
 from PathRegLib.workflows.assessments import check_assessment_folder, write_assessment
 from PathRegLib.workflows.layout import REPORT
 from PathRegLib.workflows.results import Run
@@ -65,7 +65,7 @@ def check_experiment_folder(folder: Path, command: str) -> None:
 
 def _save(folder: Path, command: str, run: Run, outcome: object, rows: Sequence[dict[str, Any]], page: str) -> None:
     writers: dict[str, Writer] = {
-        _TABLES[command]: lambda path: write_scores(path, rows),
+        _TABLES[command]: lambda path: write_rows(path, rows),
         REPORT: lambda path: path.write_bytes(page.encode(errors="replace")),
     }
     record = {"settings": run.settings, command: outcome, "notes": run.notes, "seconds": run.seconds}

@@ -1,4 +1,4 @@
-"""Refusing numbers that no experiment can use."""
+"""Refusing numbers that no command can use."""
 
 from numbers import Integral, Real
 
