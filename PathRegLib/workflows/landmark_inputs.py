@@ -17,10 +17,16 @@ from PathRegLib.io.landmarks.reading import LandmarkSource, read_declared
 from PathRegLib.io.point_maps import read_point_map
 from PathRegLib.io.scan import Scan, ScanSource, read_grid
 from PathRegLib.registration.start import Start
+from PathRegLib.workflows.limits import check_size
 
 Grids = tuple[Grid | None, Grid | None]
 _ROLES = ("fixed", "moving")
 _IN_PLANE_MM = 1e-3
+
+
+def checked_length(what: str, millimetres: float) -> float:
+    check_size(what, millimetres)
+    return float(millimetres)
 
 
 def read_grids(fixed: ScanSource | None, moving: ScanSource | None, spacing: Sequence[float] | None) -> Grids:

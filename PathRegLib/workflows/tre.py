@@ -13,8 +13,7 @@ from PathRegLib.geometry.landmarks import listed
 from PathRegLib.io.landmarks.reading import LandmarkSource
 from PathRegLib.io.point_maps import TransformSource, read_point_map, transform_name
 from PathRegLib.io.scan import ScanSource
-from PathRegLib.workflows.landmark_inputs import read_grids, read_pairs
-from PathRegLib.workflows.limits import check_size
+from PathRegLib.workflows.landmark_inputs import checked_length, read_grids, read_pairs
 from PathRegLib.workflows.results import LandmarkCheck, Run
 
 
@@ -38,9 +37,7 @@ def tre(
     the field of view and the default `tolerance` in mm. `spacing` is the pixel size of 2D pictures.
     """
     started = time.perf_counter()
-    if tolerance is not None:
-        check_size("tolerance", tolerance)
-        tolerance = float(tolerance)
+    tolerance = None if tolerance is None else checked_length("tolerance", tolerance)
     grids = read_grids(fixed_image, moving_image, spacing)
     mapping, name = read_point_map(transform), transform_name(transform)
     pairs = read_pairs(fixed, moving, grids, axes, pair_by, mapping)
