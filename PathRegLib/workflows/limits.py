@@ -7,7 +7,7 @@ from PathRegLib.errors import InputError
 
 def check_size(what: str, value: object, most: float = 10_000) -> None:
     if not (isinstance(value, Real) and 0 < float(value) <= most):
-        raise InputError(f"The {what} must be a number above 0 and at most {most:g}, not {value!r}.")
+        raise InputError(f"The {what} must be a positive number, at most {most:g}, not {value!r}.")
 
 
 def check_count(what: str, value: object, least: int, most: int) -> None:

@@ -194,6 +194,6 @@ def test_a_grid_fills_one_label_evenly(tmp_path):
     assert {labels[labels.TransformPhysicalPointToIndex(point)] for point in points.tolist()} == {5}
     assert len(points) == pytest.approx(4 / 3 * np.pi * 27, rel=0.15)
     assert np.allclose(np.sort(np.linalg.norm(points[:, None] - points, axis=-1))[:, 1], 3, atol=1e-4)
-    for options, cause in (({"step": 1e-3}, "too many"), ({"step": 0}, "above 0"), ({"label": 2}, "label 2")):
+    for options, cause in (({"step": 1e-3}, "too many"), ({"step": 0}, "positive"), ({"label": 2}, "label 2")):
         with pytest.raises(InputError, match=cause):
             landmark_grid(labels, **options)
