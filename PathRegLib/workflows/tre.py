@@ -7,13 +7,13 @@ from itertools import compress
 import numpy as np
 
 from PathRegLib.errors import InputError
-from PathRegLib.evaluation.landmark_errors import measure_errors
+from PathRegLib.evaluation.landmark_errors import LandmarkErrors, measure_errors
 from PathRegLib.evaluation.mix_ups import with_hints
-from PathRegLib.geometry.landmarks import listed
+from PathRegLib.geometry.landmarks import LandmarkPairs, PointMap, listed
 from PathRegLib.io.landmarks.reading import LandmarkSource
 from PathRegLib.io.point_maps import TransformSource, read_point_map, transform_name
 from PathRegLib.io.scan import ScanSource
-from PathRegLib.workflows.landmark_inputs import checked_length, read_grids, read_pairs
+from PathRegLib.workflows.landmark_inputs import Grids, checked_length, read_grids, read_pairs
 from PathRegLib.workflows.results import LandmarkCheck, Run
 
 
@@ -43,15 +43,21 @@ def tre(
     pairs = read_pairs(fixed, moving, grids, axes, pair_by, mapping)
     if mapping.rank == 2 and np.ptp([pairs.fixed[:, 2], pairs.moving[:, 2]]) > 1e-6:
         raise InputError(f"{name} is 2D, but the landmarks do not lie in one axial plane.")
+    errors = check_pairs(mapping, pairs, grids, tolerance, name)
+    settings = {"axes": axes, **check_settings(pair_by, tolerance, grids)}
+    return LandmarkCheck(errors, Run(settings, None, {"total": time.perf_counter() - started}))
+
+
+def check_pairs(
+    mapping: PointMap, pairs: LandmarkPairs, grids: Grids, tolerance: float | None, name: str
+) -> LandmarkErrors:
+    """The errors with their hints. `name` stands for the transform in messages."""
     errors = measure_errors(mapping, pairs, grids, tolerance)
     if (lost := ~(np.abs(errors.mapped) < 1e30).all(axis=1)).any():
         raise InputError(f"{name} holds no finite displacement at {listed(compress(pairs.names, lost))}.")
-    settings: dict[str, object] = {
-        "axes": axes,
-        "pair_by": pair_by,
-        "tolerance": tolerance,
-        "fixed_image": fixed_image is not None,
-        "moving_image": moving_image is not None,
-    }
-    run = Run(settings, None, {"total": time.perf_counter() - started})
-    return LandmarkCheck(with_hints(errors, mapping), run)
+    return with_hints(errors, mapping)
+
+
+def check_settings(pair_by: str, tolerance: float | None, grids: Grids) -> dict[str, object]:
+    fixed_image, moving_image = (grid is not None for grid in grids)
+    return {"pair_by": pair_by, "tolerance": tolerance, "fixed_image": fixed_image, "moving_image": moving_image}
