@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import slicer
 from slicer.i18n import tr as _
 from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import (
@@ -14,7 +13,8 @@ from slicer.ScriptedLoadableModule import (
 
 from PathRegSlicer.logic import Logic
 from PathRegSlicer.sample_data import register_samples
-from PathRegSlicer.scene.layout import register_layout
+from PathRegSlicer.scene.layout import REVIEW_LAYOUT
+from PathRegSlicer.startup import when_started
 
 
 class PathReg(ScriptedLoadableModule):
@@ -32,14 +32,10 @@ class PathReg(ScriptedLoadableModule):
         parent.acknowledgementText = _(
             "Based on Julia Andresen's thesis, Analyzing the Progression of Pathologies in Medical Images (2025)."
         )
-        # A module that is dragged onto a running Slicer never hears that signal.
-        if slicer.util.mainWindow() and slicer.util.mainWindow().visible:
-            self._register()
-        else:
-            slicer.app.connect("startupCompleted()", self._register)
+        when_started(self._register)
 
     def _register(self) -> None:
-        register_layout()
+        REVIEW_LAYOUT.register()
         register_samples(self.resourcePath("Icons/PathReg.png"))
 
 

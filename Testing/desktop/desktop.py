@@ -86,12 +86,17 @@ class Desktop:
     def resize(self, layout_name, columns, rows):
         self._layout.shown_view(layout_name).resize(columns, rows)
 
-    def click(self, layout_name, ras):
+    def click(self, layout_name, ras, button="Left"):
         """Place a markups point with the mouse, on the pixel nearest to `ras`."""
         interaction = self._application.applicationLogic().GetInteractionNode()
         if interaction.GetCurrentInteractionMode() != interaction.Place:
             raise AssertionError("The mouse is not in place mode")
-        self._layout.shown_view(layout_name).click(ras)
+        self._layout.shown_view(layout_name).click(ras, button)
+        self.process_events()
+
+    def drag(self, layout_name, start, end, while_held=lambda: None):
+        """Drag within the shown slice, and call `while_held` before the button is let go."""
+        self._layout.shown_view(layout_name).drag(start, end, lambda: (self.process_events(), while_held()))
         self.process_events()
 
     def press(self, key):

@@ -12,6 +12,7 @@ DISPLAYABLE_MANAGERS = (
     "vtkMRMLScalarBarDisplayableManager",
     "vtkMRMLColorLegendDisplayableManager",
     "vtkMRMLMarkupsDisplayableManager",
+    "vtkMRMLModelSliceDisplayableManager",
     "vtkMRMLSegmentationsDisplayableManager2D",
     "vtkMRMLTransformsDisplayableManager2D",
 )
@@ -43,7 +44,7 @@ class SliceView:
         x, y, _ = self._xyz_of(ras)
         return self._size[1] - 1 - round(y), round(x)
 
-    def click(self, ras):
+    def click(self, ras, button):
         """Scroll to the point if it lies in another slice, move the mouse there and click."""
         if abs(self._xyz_of(ras)[2]) > 0.5:
             self.logic.StartSliceOffsetInteraction()
@@ -53,7 +54,11 @@ class SliceView:
         if not (0 <= x < self._size[0] and 0 <= y < self._size[1]):
             raise AssertionError(f"{ras} lies outside the view {self.node.GetLayoutName()}")
         self.render()
-        self._window.click(x, y)
+        self._window.click(x, y, button)
+
+    def drag(self, start, end, moved):
+        self.render()
+        self._window.drag(*([round(part) for part in self._xyz_of(ras)[:2]] for ras in (start, end)), moved)
 
     def close(self):
         if "_window" in vars(self):
@@ -109,11 +114,22 @@ class _Window:
         grab.Update()
         return vtk_to_numpy(grab.GetOutput().GetPointData().GetScalars()).reshape(size[1], size[0], 3)[::-1].copy()
 
-    def click(self, x, y):
+    def click(self, x, y, button):
         self._interactor.SetEventInformation(x, y)
         self._interactor.MouseMoveEvent()
+        getattr(self._interactor, f"{button}ButtonPressEvent")()
+        getattr(self._interactor, f"{button}ButtonReleaseEvent")()
+
+    def drag(self, start, end, moved):
+        self._interactor.SetEventInformation(*start)
+        self._interactor.MouseMoveEvent()
         self._interactor.LeftButtonPressEvent()
-        self._interactor.LeftButtonReleaseEvent()
+        self._interactor.SetEventInformation(*end)
+        self._interactor.MouseMoveEvent()
+        try:
+            moved()
+        finally:
+            self._interactor.LeftButtonReleaseEvent()
 
     def close(self):
         self._mouse.SetInteractor(None)

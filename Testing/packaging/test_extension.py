@@ -52,7 +52,8 @@ def test_the_package_holds_the_module_the_library_and_the_licence_and_nothing_el
     module = {f"{MODULES}/{name}" for name in source_names(ROOT / "PathReg")}
     library = {f"{MODULES}/PathRegLib/{name}" for name in source_names(ROOT / "PathRegLib")}
     assert file_names(prefix) == module | library | {LICENCE}
-    assert {f"{MODULES}/PathReg.py", f"{MODULES}/Resources/Icons/PathReg.png"} <= module
+    for name in ("PathReg", "PathRegCheck"):
+        assert {f"{MODULES}/{name}.py", f"{MODULES}/Resources/Icons/{name}.png"} <= module
 
 
 def test_slicer_takes_each_script_at_the_top_of_the_package_for_a_module(prefix):
@@ -70,8 +71,9 @@ def test_the_installed_tree_runs_a_comparison_by_itself(prefix, tmp_path):
     assert (tmp_path / "result/report.html").is_file()
 
 
-def test_the_self_test_is_registered_with_ctest(build):
-    assert "py_PathReg " in run(tool("ctest"), "--no-tests=error", cwd=build)
+def test_the_self_tests_are_registered_with_ctest(build):
+    listed = run(tool("ctest"), "--no-tests=error", cwd=build)
+    assert "py_PathReg " in listed and "py_PathRegCheck " in listed
 
 
 def test_files_added_after_configuring_reach_the_package_and_litter_does_not(tmp_path):
@@ -86,15 +88,16 @@ def test_files_added_after_configuring_reach_the_package_and_litter_does_not(tmp
     assert {name for name in wanted | litter if name.removeprefix("PathReg/") in installed} == wanted
 
 
-def test_the_installed_module_starts_its_worker_from_that_tree(prefix, tmp_path):
+@pytest.mark.parametrize("module", ["PathReg", "PathRegCheck"])
+def test_each_installed_module_passes_its_self_test_from_that_tree(prefix, module):
     script = """
 import sys
 import Testing.desktop
 Testing.desktop.MODULE_FOLDER = sys.argv[1]
 sys.path.insert(0, sys.argv[1])
-Testing.desktop.start().load_module("PathReg")
+Testing.desktop.start().load_module(sys.argv[2])
 import PathRegLib, PathRegSlicer, slicer
 assert PathRegLib.__file__.startswith(sys.argv[1]) and str(PathRegSlicer.LIBRARY_ROOT) == sys.argv[1]
-slicer.selfTests["PathReg"]()
+slicer.selfTests[sys.argv[2]]()
 """
-    run(sys.executable, "-c", script, (prefix / MODULES).resolve(), cwd=ROOT)
+    run(sys.executable, "-c", script, (prefix / MODULES).resolve(), module, cwd=ROOT)

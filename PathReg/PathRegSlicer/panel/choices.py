@@ -11,18 +11,19 @@ from slicer.i18n import tr as _
 from PathRegLib.workflows.catalogue import METHODS, PRESETS
 from PathRegSlicer import sample_data
 from PathRegSlicer.panel import widgets
+from PathRegSlicer.panel.kept import KeptChoices
 from PathRegSlicer.scene.words import library_text
 
 _SCAN = ["vtkMRMLScalarVolumeNode"]
 _MASK = ["vtkMRMLSegmentationNode", "vtkMRMLLabelMapVolumeNode"]
 
 
-class Choices:
+class Choices(KeptChoices):
     def __init__(
         self, layout: qt.QLayout, parameters: Callable[[], slicer.vtkMRMLNode], changed: Callable[[], None]
     ) -> None:
-        self._parameters, self._changed, self._listening = parameters, changed, False
-        keep = self._keep
+        super().__init__(parameters)
+        self._changed, keep = changed, self._keep
         self.nodes = {
             "baseline": widgets.node_selector(_SCAN, _("The earlier scan."), keep),
             "followup": widgets.node_selector(_SCAN, _("The later scan, of the same kind. Results lie on it."), keep),
@@ -87,43 +88,17 @@ class Choices:
     def complete(self) -> bool:
         return all(self.nodes[name].currentNode() is not None for name in ("baseline", "followup"))
 
-    def pause(self) -> None:
-        """While a scene closes or loads, its selectors change without the user."""
-        self._listening = False
-
-    def forget(self, node: slicer.vtkMRMLNode) -> None:
-        """Left alone, a selector would move on from a deleted node to its neighbour, unnoticed."""
-        for selector in self.nodes.values():
-            if self._listening and selector.currentNode() is node:
-                selector.setCurrentNode(None)
-
-    def restore(self) -> None:
-        parameters, self._listening = self._parameters(), False
-        for name, selector in self.nodes.items():
-            selector.setCurrentNode(parameters.GetNodeReference(name))
-        for name, box in self.lists.items():
-            widgets.choose(box, parameters.GetParameter(name))
-        self.model.currentPath = parameters.GetParameter("model")
-        self.identifiers.checked = parameters.GetParameter("identifiers") == "true"
-        self._listening = True
-        self._follow()
-
     @property
     def _takes_model(self) -> bool:
         method = self.lists["method"].currentData or PRESETS[self.lists["preset"].currentData].method
         return METHODS[method].takes_model
 
-    def _keep(self) -> None:
-        if not self._listening:
-            return
-        with slicer.util.NodeModify(self._parameters()) as parameters:
-            for name, selector in self.nodes.items():
-                parameters.SetNodeReferenceID(name, selector.currentNodeID or None)
-            for name, box in self.lists.items():
-                parameters.SetParameter(name, box.currentData or "")
-            parameters.SetParameter("model", self.model.currentPath)
-            parameters.SetParameter("identifiers", "true" if self.identifiers.checked else "false")
-        self._follow()
+    def _others(self) -> dict[str, str]:
+        return {"model": self.model.currentPath, "identifiers": "true" if self.identifiers.checked else "false"}
+
+    def _restore_others(self, parameter: Callable[[str], str]) -> None:
+        self.model.currentPath = parameter("model")
+        self.identifiers.checked = parameter("identifiers") == "true"
 
     def _follow(self) -> None:
         self.model.enabled = self._takes_model

@@ -19,16 +19,8 @@ class FindingsList:
     def __init__(self, chosen: Callable[[], None]) -> None:
         self.numbers: Sequence[int] = []
         self.totals = widgets.label()
-        self.table = qt.QTableWidget(0, _REGION_COLUMN + 1)
-        self.table.toolTip = _("Most confident first. Confidence ranks findings; it is not a probability of disease.")
-        self.table.setSelectionBehavior(qt.QAbstractItemView.SelectRows)
-        self.table.setSelectionMode(qt.QAbstractItemView.SingleSelection)
-        self.table.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
-        self.table.verticalHeader().visible = False
-        self.table.verticalHeader().defaultSectionSize = self.table.verticalHeader().minimumSectionSize
-        self.table.minimumHeight = 180
-        self.table.connect("itemSelectionChanged()", widgets.guarded(chosen))
-        self.table.connect("cellClicked(int,int)", widgets.guarded(chosen))  # the same row again, after scrolling away
+        tip = _("Most confident first. Confidence ranks findings; it is not a probability of disease.")
+        self.table = widgets.row_table(_REGION_COLUMN + 1, tip, chosen)
 
     @property
     def current(self) -> int | None:

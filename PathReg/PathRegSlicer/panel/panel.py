@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import qt
 import slicer
-import vtk
 from slicer.i18n import tr as _
 
 from PathRegSlicer.logic import Logic
@@ -15,14 +14,13 @@ from PathRegSlicer.panel.display import Display
 from PathRegSlicer.panel.findings import Findings
 from PathRegSlicer.panel.reviews import Reviews
 from PathRegSlicer.panel.running import Running
-from PathRegSlicer.scene.layout import leave_layout
+from PathRegSlicer.scene.layout import REVIEW_LAYOUT
+from PathRegSlicer.scene.observers import Observers
 from PathRegSlicer.scene.roles import remove_abandoned_reviews, review_nodes
 
 if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
     from PathRegSlicer.scene.views import Views
-
-_BEFORE_SELECTORS = 100.0  # an observer's priority
 
 
 class Panel:
@@ -38,25 +36,12 @@ class Panel:
         layout.addStretch(1)
         self._show(None)
 
-        self._settle = qt.QTimer()  # many nodes may come or go at once
-        self._settle.setSingleShot(True)
-        self._settle.connect("timeout()", widgets.guarded(self._follow_scene))
-        scene = slicer.mrmlScene
-        handlers = {
-            scene.StartCloseEvent: self._release_scene,
-            scene.StartImportEvent: self.choices.pause,
-            scene.EndCloseEvent: self._scene_replaced,
-            scene.EndImportEvent: self._scene_replaced,
-            scene.NodeAddedEvent: lambda: self._settle.start(0),
-            scene.NodeRemovedEvent: lambda: self._settle.start(0),
-        }
-        self._tags = [scene.AddObserver(event, lambda *_, act=act: act()) for event, act in handlers.items()]
-
-        @vtk.calldata_type(vtk.VTK_OBJECT)
-        def forget(caller: object, event: str, node: slicer.vtkMRMLNode) -> None:
-            self.choices.forget(node)
-
-        self._tags.append(scene.AddObserver(scene.NodeAboutToBeRemovedEvent, forget, _BEFORE_SELECTORS))
+        self._settle = widgets.single_shot(self._follow_scene)  # many nodes may come or go at once
+        scene, self._observers = slicer.mrmlScene, Observers()
+        self.choices.watch_scene(self._observers)
+        self._observers.add(scene, [scene.StartCloseEvent], self._release_scene)
+        self._observers.add(scene, (scene.EndCloseEvent, scene.EndImportEvent), self._scene_replaced)
+        self._observers.add(scene, (scene.NodeAddedEvent, scene.NodeRemovedEvent), lambda: self._settle.start(0))
         self.choices.restore()
 
     def begin(self, review: "SceneReview") -> None:
@@ -85,8 +70,7 @@ class Panel:
         self._release_scene()
         self._settle.stop()
         self.findings.close()
-        for tag in self._tags:
-            slicer.mrmlScene.RemoveObserver(tag)
+        self._observers.close()
 
     def _show(self, review: "SceneReview | None") -> None:
         if self.views is not None:
@@ -124,7 +108,7 @@ class Panel:
         if self.views is not None and self.views.review.node not in present:
             self._show(None)
         if not present:
-            leave_layout()
+            REVIEW_LAYOUT.leave()
         stored = self._parameters().GetNodeReference("review")
         if self.views is None and self._entered and stored in present:
             self._parameters().SetNodeReferenceID("review", None)  # a review that cannot be opened is reported once

@@ -1,8 +1,6 @@
 """Which comparison is under review, its verdict, and opening and exporting result folders."""
 
-import itertools
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import qt
@@ -11,15 +9,12 @@ from slicer.i18n import tr as _
 
 from PathRegSlicer.logic import Logic
 from PathRegSlicer.panel import widgets
-from PathRegSlicer.requirements import ensure_report_writer
+from PathRegSlicer.panel.exporting import export_folder
 from PathRegSlicer.scene.roles import review_nodes, review_title
 
 if TYPE_CHECKING:
     from PathRegSlicer.scene.review import SceneReview
     from PathRegSlicer.scene.stored import Stored
-
-_VERDICT_COLOURS = {"good": "#2e9e4f", "doubtful": "#e08a00", "failed": "#d03030"}
-_CAUTION_STYLE = "QLabel { border: 2px solid #e08a00; padding: 3px; color: #1b232c; background: #fff3d9 }"
 
 
 class Reviews:
@@ -31,8 +26,7 @@ class Reviews:
             _("Open..."), _("Open a result folder of the command line, or an export."), self._open
         )
         self.export = widgets.button(_("Export..."), _("Write the result folder and report as reviewed."), self._export)
-        self.verdict, self.cautions, self.volumes = widgets.label(), widgets.label(), widgets.label()
-        self.cautions.styleSheet = _CAUTION_STYLE
+        self.verdict, self.cautions, self.volumes = widgets.label(), widgets.caution_label(), widgets.label()
         self.box, form = widgets.section(layout, _("Result"))
         controls = widgets.row(self.selector, self.open, self.export)
         controls.setStretch(0, 1)
@@ -68,7 +62,7 @@ class Reviews:
         if stored.run.settings.get("followup_mask"):  # the views show the whole scan regardless
             sentences.append(_("Only the inside of the mask or region box was searched."))
         self.verdict.text = " ".join(sentences)
-        self.verdict.styleSheet = f"QLabel {{ border: 2px solid {_VERDICT_COLOURS[quality.verdict]}; padding: 3px }}"
+        widgets.frame_verdict(self.verdict, quality.verdict)
         self.volumes.text = "\n".join(volume_text(name, *visits) for name, visits in stored.volumes.items())
 
     def _choose(self) -> None:
@@ -81,20 +75,5 @@ class Reviews:
                 self._chosen(self._logic.open_folder(folder))
 
     def _export(self) -> None:
-        from PathRegLib.workflows.layout import REPORT
-
-        if self._review is None or not ensure_report_writer():
-            return
-        if chosen := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), _("Export the review to")):
-            folder = _unused_folder(Path(chosen))
-            with widgets.waiting():
-                self._review.export(folder)
-            slicer.util.showStatusMessage(_("Exported to {folder}").format(folder=folder), 15_000)
-            qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(folder / REPORT)))
-
-
-def _unused_folder(chosen: Path) -> Path:
-    """An export must neither replace another patient's result nor scatter its files over a desktop."""
-    if not chosen.exists() or not any(chosen.iterdir()):
-        return chosen
-    return next(path for number in itertools.count(1) if not (path := chosen / f"pathreg-review-{number}").exists())
+        if self._review is not None:
+            export_folder(_("Export the review to"), "pathreg-review", self._review.export)

@@ -12,6 +12,8 @@ from slicer.i18n import tr as _
 
 from PathRegLib.errors import PathRegError
 
+_VERDICT_COLOURS = {"good": "#2e9e4f", "doubtful": "#e08a00", "failed": "#d03030"}
+
 
 @contextmanager
 def reporting_errors() -> Iterator[None]:
@@ -55,6 +57,14 @@ def guarded(action: Callable[[], object]) -> Callable[[], None]:
     return slot
 
 
+def single_shot(action: Callable[[], object]) -> qt.QTimer:
+    """Starting it again before it fires does the work once."""
+    timer = qt.QTimer()
+    timer.setSingleShot(True)
+    timer.connect("timeout()", guarded(action))
+    return timer
+
+
 def section(parent: qt.QLayout, title: str, collapsed: bool = False) -> tuple[qt.QWidget, qt.QFormLayout]:
     box = ctk.ctkCollapsibleButton()
     box.text = title
@@ -76,6 +86,33 @@ def label(text: str = "") -> qt.QLabel:
     widget.setTextFormat(qt.Qt.PlainText)
     widget.wordWrap = True
     return widget
+
+
+def caution_label() -> qt.QLabel:
+    widget = label()
+    widget.styleSheet = "QLabel { border: 2px solid #e08a00; padding: 3px; color: #1b232c; background: #fff3d9 }"
+    return widget
+
+
+def frame_verdict(widget: qt.QLabel, verdict: str) -> None:
+    style = f"QLabel {{ border: 2px solid {_VERDICT_COLOURS[verdict]}; padding: 3px }}"
+    if widget.styleSheet != style:  # setting it lays the panel out again
+        widget.styleSheet = style
+
+
+def row_table(columns: int, tip: str, chosen: Callable[[], object]) -> qt.QTableWidget:
+    """A read-only table, of which one row can be chosen."""
+    table = qt.QTableWidget(0, columns)
+    table.toolTip = tip
+    table.setSelectionBehavior(qt.QAbstractItemView.SelectRows)
+    table.setSelectionMode(qt.QAbstractItemView.SingleSelection)
+    table.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
+    table.verticalHeader().visible = False
+    table.verticalHeader().defaultSectionSize = table.verticalHeader().minimumSectionSize
+    table.minimumHeight = 180
+    table.connect("itemSelectionChanged()", guarded(chosen))
+    table.connect("cellClicked(int,int)", guarded(chosen))  # the same row again, after scrolling away
+    return table
 
 
 def button(text: str, tip: str, action: Callable[[], object]) -> qt.QPushButton:

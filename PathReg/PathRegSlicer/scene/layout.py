@@ -1,46 +1,61 @@
-"""Two slice views side by side. They are the module's own, so that the user's usual views stay as they were."""
+"""Two slice views side by side. They are a module's own, so that the user's usual views stay as they were."""
+
+from dataclasses import dataclass
 
 import slicer
 
-LAYOUT_ID = 7461
 BASELINE_VIEW, FOLLOWUP_VIEW = "PathRegBaseline", "PathRegFollowup"
+MOVING_VIEW, FIXED_VIEW = "PathRegMoving", "PathRegFixed"
+_COLOURS = ("#8ab4d8", "#f2a65a")
 
-_VIEW = """<item><view class="vtkMRMLSliceNode" singletontag="{name}">
+_VIEW = """<item><view class="vtkMRMLSliceNode" singletontag="{}">
 <property name="orientation" action="default">Axial</property>
-<property name="viewlabel" action="default">{label}</property>
-<property name="viewcolor" action="default">{colour}</property>
-<property name="viewgroup" action="default">{group}</property>
+<property name="viewlabel" action="default">{}</property>
+<property name="viewcolor" action="default">{}</property>
+<property name="viewgroup" action="default">{}</property>
 </view></item>"""
 
 
-def register_layout() -> None:
-    """Needed before a scene that was saved in this layout is opened. Without a main window there is no layout."""
-    node = _layout_node()
-    if node is not None and not node.IsLayoutDescription(LAYOUT_ID):
-        views = (
-            _VIEW.format(name=name, label=label, colour=colour, group=LAYOUT_ID)
-            for name, label, colour in ((BASELINE_VIEW, "1", "#8ab4d8"), (FOLLOWUP_VIEW, "2", "#f2a65a"))
-        )
-        node.AddLayoutDescription(LAYOUT_ID, f'<layout type="horizontal">{"".join(views)}</layout>')
+@dataclass(frozen=True)
+class TwoViews:
+    """Left, then right. Slicer scrolls and jumps the views of one group together."""
+
+    id: int
+    names: tuple[str, str]
+    labels: tuple[str, str]
+    groups: tuple[int, int]
+
+    @property
+    def is_shown(self) -> bool:
+        node = layout_node()
+        return node is not None and node.GetViewArrangement() == self.id
+
+    def register(self) -> None:
+        """Needed before a scene that was saved in this layout is opened. Without a main window there is no layout."""
+        node = layout_node()
+        if node is not None and not node.IsLayoutDescription(self.id):
+            views = map(_VIEW.format, self.names, self.labels, _COLOURS, self.groups)
+            node.AddLayoutDescription(self.id, f'<layout type="horizontal">{"".join(views)}</layout>')
+
+    def enter(self) -> list[slicer.vtkMRMLSliceLogic]:
+        self.register()
+        if not self.is_shown:
+            layout_node().RemoveAllMaximizedViewNodes()
+            layout_node().SetViewArrangement(self.id)
+            # A new view's legends learn which layers it shows only at the end of a batch.
+            slicer.mrmlScene.StartState(slicer.mrmlScene.BatchProcessState)
+            slicer.mrmlScene.EndState(slicer.mrmlScene.BatchProcessState)
+        return list(map(slicer.app.applicationLogic().GetSliceLogicByLayoutName, self.names))
+
+    def leave(self) -> None:
+        """With nothing to show, the two views would hide the scans that are loaded next."""
+        if self.is_shown:
+            layout_node().SetViewArrangement(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
 
 
-def enter_layout() -> None:
-    register_layout()
-    node = _layout_node()
-    if node.GetViewArrangement() != LAYOUT_ID:
-        node.RemoveAllMaximizedViewNodes()
-        node.SetViewArrangement(LAYOUT_ID)
-        # A new view's legends learn which layers it shows only at the end of a batch.
-        slicer.mrmlScene.StartState(slicer.mrmlScene.BatchProcessState)
-        slicer.mrmlScene.EndState(slicer.mrmlScene.BatchProcessState)
+REVIEW_LAYOUT = TwoViews(7461, (BASELINE_VIEW, FOLLOWUP_VIEW), ("1", "2"), (7461, 7461))
+CHECK_LAYOUT = TwoViews(7462, (MOVING_VIEW, FIXED_VIEW), ("M", "F"), (7462, 7463))
 
 
-def leave_layout() -> None:
-    """Without a review, the two views would hide the scans that are loaded next."""
-    node = _layout_node()
-    if node is not None and node.GetViewArrangement() == LAYOUT_ID:
-        node.SetViewArrangement(node.SlicerLayoutFourUpView)
-
-
-def _layout_node() -> slicer.vtkMRMLLayoutNode:
+def layout_node() -> slicer.vtkMRMLLayoutNode:
     return slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode")

@@ -9,9 +9,10 @@ class Picker:
     """Calls `done` with the RAS point, or with None if place mode ends without one. Then `close` must follow.
 
     `done` runs inside Slicer's handling of the click, where the point's node may not be removed yet.
+    Given a `view`, clicks in the others place nothing.
     """
 
-    def __init__(self, done: Callable[[Sequence[float] | None], None]) -> None:
+    def __init__(self, done: Callable[[Sequence[float] | None], None], view: slicer.vtkMRMLNode | None = None) -> None:
         logic = slicer.app.applicationLogic()
         self._done: Callable[[Sequence[float] | None], None] | None = done
         self._mode, selection = logic.GetInteractionNode(), logic.GetSelectionNode()
@@ -22,6 +23,8 @@ class Picker:
         slicer.mrmlScene.AddNode(self._node)
         self._node.CreateDefaultDisplayNodes()
         self._node.GetDisplayNode().SetPointLabelsVisibility(False)
+        if view is not None:
+            self._node.GetDisplayNode().AddViewNodeID(view.GetID())
         self._earlier = selection.GetActivePlaceNodeID(), self._mode.GetPlaceModePersistence()
         selection.SetReferenceActivePlaceNodeClassName(self._node.GetClassName())
         selection.SetActivePlaceNodeID(self._node.GetID())
@@ -36,8 +39,9 @@ class Picker:
         for subject, tag in self._tags:
             subject.RemoveObserver(tag)
         self._mode.SwitchToViewTransformMode()
-        if slicer.mrmlScene.IsNodePresent(self._node):
-            slicer.mrmlScene.RemoveNode(self._node)
+        for node in (self._node, self._node.GetDisplayNode()):
+            if node is not None and slicer.mrmlScene.IsNodePresent(node):
+                slicer.mrmlScene.RemoveNode(node)
         markup_id, persistent = self._earlier
         self._mode.SetPlaceModePersistence(persistent)
         if markup_id and (markup := slicer.mrmlScene.GetNodeByID(markup_id)):

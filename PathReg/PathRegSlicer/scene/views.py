@@ -3,8 +3,8 @@
 import slicer
 import vtk
 
-from PathRegLib.report.planes import Plane, acquired_axis
-from PathRegSlicer.scene.layout import BASELINE_VIEW, FOLLOWUP_VIEW, enter_layout
+from PathRegSlicer.scene.fitting import acquired_plane, fit_view
+from PathRegSlicer.scene.layout import REVIEW_LAYOUT
 from PathRegSlicer.scene.overlays import OVERLAYS, renew_legend
 from PathRegSlicer.scene.review import SceneReview
 from PathRegSlicer.scene.roles import review_nodes
@@ -20,9 +20,7 @@ class Views:
 
     def __init__(self, review: SceneReview) -> None:
         self.review = review
-        enter_layout()
-        logic = slicer.app.applicationLogic()
-        self._left, self._right = map(logic.GetSliceLogicByLayoutName, (BASELINE_VIEW, FOLLOWUP_VIEW))
+        self._left, self._right = REVIEW_LAYOUT.enter()
         for other in review_nodes():
             for role in ("segmentation", "transform"):
                 other.GetNodeReference(role).SetDisplayVisibility(False)
@@ -46,12 +44,8 @@ class Views:
 
     def fit(self) -> None:
         """Show the whole follow-up, in the plane it was acquired in."""
-        grid = self.review.stored.grid
         for view in (self._left, self._right):
-            view.GetSliceNode().SetOrientation(Plane.of(grid, acquired_axis(grid)).name.capitalize())
-            view.GetSliceNode().RotateToVolumePlane(self.review.data("followup"))
-            view.FitSliceToAll()
-            view.SnapSliceOffsetToIJK()
+            fit_view(view, self.review.data("followup"), acquired_plane(self.review.stored.grid))
 
     def centre_on(self, number: int) -> None:
         """Centre every slice view on a finding, and keep that with the scene."""

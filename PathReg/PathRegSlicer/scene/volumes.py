@@ -23,9 +23,20 @@ def ijk_to_ras(grid: Grid) -> vtk.vtkMatrix4x4:
 
 def image_of(data: vtk.vtkImageData, to_ras: vtk.vtkMatrix4x4) -> Image:
     """A view of the voxels, not a copy."""
-    array = numpy_support.vtk_to_numpy(data.GetPointData().GetScalars()).reshape(data.GetDimensions()[::-1])
+    grid = _grid_of(data, to_ras)
+    return Image(numpy_support.vtk_to_numpy(data.GetPointData().GetScalars()).reshape(grid.shape), grid)
+
+
+def _grid_of(data: vtk.vtkImageData, to_ras: vtk.vtkMatrix4x4) -> Grid:
     start = make_affine(np.eye(3), data.GetExtent()[::2])
-    return Image(array, Grid(array.shape, RAS_LPS @ slicer.util.arrayFromVTKMatrix(to_ras) @ start @ _REVERSED_AXES))
+    return Grid(data.GetDimensions()[::-1], RAS_LPS @ slicer.util.arrayFromVTKMatrix(to_ras) @ start @ _REVERSED_AXES)
+
+
+def volume_grid(node: slicer.vtkMRMLVolumeNode) -> Grid | None:
+    """Without regard to a parent transform; None if the node holds no image."""
+    data, to_ras = node.GetImageData(), vtk.vtkMatrix4x4()
+    node.GetIJKToRASMatrix(to_ras)
+    return _grid_of(data, to_ras) if data is not None and data.GetNumberOfPoints() else None
 
 
 def volume_image(node: slicer.vtkMRMLVolumeNode) -> Image:

@@ -1,0 +1,1 @@
+"""The parts of the PathReg Check module: a panel (Qt) over scene code (MRML). Neither needs torch."""

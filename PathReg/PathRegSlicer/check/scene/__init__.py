@@ -1,0 +1,1 @@
+"""Landmarks, transforms and views as the scene holds them, without Qt."""
