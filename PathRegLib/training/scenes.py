@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from scipy import ndimage
 
-from PathRegLib.change.ms.alignment import align_stiffly
+from PathRegLib.change.ms.alignment import healthy_pair
 from PathRegLib.change.ms.suitability import flair_tissues
 from PathRegLib.change.ms.tissues import Tissues
 from PathRegLib.change.ms.view import Slices, View
@@ -23,7 +23,9 @@ from PathRegLib.geometry.volume import Volume
 from PathRegLib.geometry.warping import warp
 from PathRegLib.io.scan import read_mask, read_scan
 from PathRegLib.progress import SILENT
+from PathRegLib.registration.engine import align
 from PathRegLib.registration.pair import Pair
+from PathRegLib.registration.settings import EngineSettings
 from PathRegLib.similarity.anatomy import Anatomy
 from PathRegLib.simulation.any_head import painted_flair
 from PathRegLib.simulation.ms.patch import Patch, random_patch
@@ -108,7 +110,7 @@ def _pair_scenes(subject: Subject, visits: list[_Visit], device: torch.device) -
     change = _mask(subject.change, visits[0].scan.grid, device)
     for own, other in (visits, visits[::-1]):
         pair = Pair.of(own.scan, other.scan, device)
-        transform = align_stiffly(pair, SILENT)
+        transform = align(healthy_pair(pair, (own.tissues, other.tissues)), EngineSettings(), SILENT)
         if judge(pair, transform, for_comparison=True)[0].verdict == "failed":
             raise AlignmentError(f"{subject.baseline} could not be aligned with {subject.followup}.")
         slices = Slices(pair.fixed, own.tissues)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from PathRegLib.errors import InputError
-from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS, EngineSettings
+from PathRegLib.registration.settings import METRICS, TRANSFORM_KINDS, EngineSettings, TransformKind
 
 Choice = TypeVar("Choice")
 
@@ -64,8 +64,6 @@ def chosen(what: str, name: str, table: Mapping[str, Choice]) -> Choice:
 def engine_settings(preset: str, transform: str, metric: str) -> EngineSettings:
     """The preset's, with this kind of transform, and with this metric unless it is "auto"."""
     engine = chosen("preset", preset, PRESETS).engine
-    kinds, metrics = (
-        {kind: kind for kind in TRANSFORM_KINDS},
-        {"auto": engine.metric} | {name: name for name in METRICS},
-    )
+    kinds: dict[str, TransformKind] = {kind: kind for kind in TRANSFORM_KINDS}
+    metrics = {"auto": engine.metric} | {name: name for name in METRICS}
     return replace(engine, transform=chosen("transform", transform, kinds), metric=chosen("metric", metric, metrics))

@@ -70,7 +70,7 @@ def test_a_damaged_file_is_named(saved, name, damage):
         load_result(saved)
 
 
-@pytest.mark.parametrize("changes", [{"format": "one"}, {"command": "other"}, {"quality": {}}, {"files": None}])
+@pytest.mark.parametrize("changes", [{"format": "one"}, {"command": []}, {"quality": {}}, {"files": None}])
 def test_a_malformed_record_is_named(saved, changes):
     edit_record(saved, **changes)
     with pytest.raises(InputError, match=r"result\.json is damaged"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from PathRegLib.change.findings import ENLARGING, NEW, RESOLVED, SHRINKING
 from PathRegLib.change.method import Changes
-from PathRegLib.change.ms.alignment import align_stiffly, check_agreement
+from PathRegLib.change.ms.alignment import check_agreement, healthy_pair
 from PathRegLib.change.ms.atrophy import volumes
 from PathRegLib.change.ms.cautions import cautions
 from PathRegLib.change.ms.growth import Beliefs, growths
@@ -40,22 +40,20 @@ class MsMethod(ABC):
     @abstractmethod
     def judge(self, view: View, progress: Progress) -> Beliefs: ...
 
-    def overlay(self, pair: Pair, progress: Progress) -> Transform:
-        """The transform under which the pair's fixed scan is searched."""
-        return align_stiffly(pair, progress)
-
     def check(self, pair: Pair, names: tuple[str, str]) -> None:
         scans = pair.whole_fixed, pair.whole_moving
         self.tissues = [flair_tissues(scan, name, pair.is_stretched) for scan, name in zip(scans, names, strict=True)]
 
     def align(self, pair: Pair, settings: EngineSettings, progress: Progress) -> Transform:
-        return engine.align(pair, settings, progress)
+        self._healthy, self._settings = healthy_pair(pair, self.tissues), settings
+        self._forward = engine.align(self._healthy, settings, progress)
+        return self._forward
 
     def detect(self, pair: Pair, transform: Transform, progress: Progress) -> Changes:
         later, earlier = self.tissues
-        slices, view, forward = self.view_of(pair, later, progress.part(0, 0.2))
-        _, reverse, backward = self.view_of(pair.swapped(), earlier, progress.part(0.2, 0.4))
-        check_agreement(later, transform, forward, backward)
+        slices, view, forward = self.view_of(pair, later, progress.part(0, 0.05))
+        _, reverse, backward = self.view_of(pair.swapped(), earlier, progress.part(0.05, 0.4))
+        check_agreement(later, forward, backward)
         grid = pair.grid
         evidence, kinds = np.zeros(grid.shape, np.float32), np.zeros(grid.shape, np.uint8)
         for searched, onto, (alone, beside_old), part in (
@@ -81,7 +79,8 @@ class MsMethod(ABC):
         )
 
     def view_of(self, pair: Pair, tissues: Tissues, progress: Progress) -> tuple[Slices, View, Transform]:
-        slices, transform = Slices(pair.fixed, tissues), self.overlay(pair, progress)
+        is_followup, slices = tissues is self.tissues[0], Slices(pair.fixed, tissues)
+        transform = self._forward if is_followup else engine.align(self._healthy.swapped(), self._settings, progress)
         return slices, slices.beside(pair.moving, transform), transform
 
 

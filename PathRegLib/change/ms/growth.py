@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from scipy import ndimage
 from scipy.special import expit
 
@@ -11,11 +12,14 @@ from PathRegLib.geometry.grid import Box, Grid
 from PathRegLib.geometry.image import Image, bounding_box
 from PathRegLib.geometry.morphology import connected_parts, nested_box, widened_box
 from PathRegLib.geometry.transform import Transform
+from PathRegLib.geometry.volume import Volume
+from PathRegLib.geometry.warping import warp
 
 _OUTLINES = (-1.5, -2.5)  # logits; a faint lesion that misses the first is outlined at the second
 _WIDENINGS = (1, 1.1, 1.25, 1.5, 2, 3)  # until the bridges that resampling thinned hold the outline together
 _LEAST_MM3 = 6.0
 _LEAST_CONFIDENCE = 0.05
+_CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +49,7 @@ class Growth:
         box = grid.box_around(transform.unmap_points(source.corners))
         if any(part.start >= part.stop for part in box):
             return None
-        target = grid.cropped(box)
-        points = transform.map_points(target.to_points(np.moveaxis(np.indices(target.shape), 0, -1)))
-        indices = np.moveaxis(source.to_indices(points), -1, 0)
-        share = ndimage.map_coordinates(self.share.array, indices, order=1, mode="grid-constant")
+        share = warp(Volume.from_image(self.share, _CPU), transform, grid.cropped(box)).values.nan_to_num_(0).numpy()
         count = max(round((self.share.array > 0.5).sum() * source.voxel_size / grid.voxel_size), 1)
         ranked = np.sort(share[share > 0])[::-1]
         if not len(ranked):

@@ -14,7 +14,7 @@ from PathRegLib.networks.model import load_model, shipped_path
 from PathRegLib.networks.tiles import in_tiles, mirrored_mean
 from PathRegLib.progress import Progress
 
-_ENOUGH = 1.5  # logit; changes are far rarer in a patient than in training
+_ENOUGH = 2.5  # logit; changes are far rarer in a patient than in training
 
 
 class LesionNetMethod(MsMethod):

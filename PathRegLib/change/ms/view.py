@@ -7,11 +7,11 @@ import torch
 
 from PathRegLib.change.difference import leftover_gain
 from PathRegLib.change.ms.tissues import BRAIN, Tissues
+from PathRegLib.change.ms.white_matter import white_level
 from PathRegLib.change.sharpness import as_seen_on, excess_blur
 from PathRegLib.geometry.grid import Grid
 from PathRegLib.geometry.image import bounding_box
 from PathRegLib.geometry.morphology import reach_in_voxels
-from PathRegLib.geometry.separable import resizing, smoothing
 from PathRegLib.geometry.transform import Transform
 from PathRegLib.geometry.volume import Volume
 from PathRegLib.networks.head import Tissue
@@ -20,7 +20,7 @@ from PathRegLib.similarity.harmonisation import flatness, harmonise
 
 PIXEL_MM, LEAST_SLICE_MM = 1.0, 2.0
 CONTEXT = (BRAIN, (Tissue.WHITE_MATTER,), (Tissue.VENTRICLES,), (Tissue.INFRATENTORIAL,))
-_COARSE_MM, _LEVEL_MM, _RIM_MM = 2.5, 25.0, 6.0
+_COARSE_MM, _RIM_MM = 2.5, 6.0
 _THICK = 1.3  # times the thinnest axis
 
 
@@ -58,7 +58,7 @@ class Slices:
         box = bounding_box((context[0] > 0.5).cpu().numpy(), reach_in_voxels(whole, _RIM_MM))
         self.grid, self.context = whole.cropped(box), context[(slice(None), *box)].contiguous()
         resized = source.resized(self.grid)
-        self.level = _white_level(resized, self.context) * scan.brightness  # in the scan's own units
+        self.level = white_level(resized, self.context[1], self.context[3]) * scan.brightness  # in the scan's own units
         self.scan = resized.with_values(resized.values * scan.brightness / self.level)
 
     def alone(self) -> View:
@@ -86,17 +86,3 @@ def _slices_first(grid: Grid) -> list[int]:
     spacing = grid.spacing
     first = int(spacing.argmax() if spacing.max() > _THICK * spacing.min() else np.abs(grid.direction[2]).argmax())
     return [first, *(axis for axis in range(3) if axis != first)]
-
-
-def _white_level(scan: Volume, context: torch.Tensor) -> torch.Tensor:
-    """White matter's brightness, which the coil varies slowly. Lesions have no say."""
-    coarse = scan.grid.coarsened(_COARSE_MM)
-    values = scan.resized(coarse).values
-    weight = Volume(context[1] ** 2 + 0.1 * context[3], scan.grid).resized(coarse).values
-    typical = values[weight > 0.5].nanmedian().nan_to_num(1)
-    values = values.nan_to_num(0)
-    window, level = smoothing(coarse, _LEVEL_MM, scan.device), typical
-    for limit in (0.35, 0.2, 0.2):
-        trust = (1 - ((values / level - 1) / limit) ** 2).relu_().mul_(weight)
-        level = (window(trust * values) + 0.003 * typical) / (window(trust) + 0.003)
-    return resizing(coarse, scan.grid, scan.device)(level)

@@ -13,7 +13,7 @@ def misalignment(context: torch.Tensor, grid: Grid, strength: float, random: np.
     slip = random_field((3, *grid.shape), log_uniform(3, 25, random) / grid.spacing, random)
     slip *= strength * torch.tensor([0.16 * grid.spacing[0], 0.4, 0.4]).view(3, 1, 1, 1) * random.uniform(0.2, 1.3)
     if random.random() < 0.4:
-        fluid = context[2] * random.normal(0, 6) + (1 - context[0]) * random.normal(0, 2.5)
+        fluid = context[2] * random.normal(0, 7) + (1 - context[0]) * random.normal(0, 2.5)
         slip += torch.stack(gradient(smoothing(grid, 2.5, fluid.device)(fluid), grid))
     return slip
 

@@ -25,7 +25,7 @@ class AnatomyRecipe:
         return head_network()
 
     def prepare(self, subject: Subject, device: torch.device) -> LabelledHead | None:
-        return subject.labels and LabelledHead(read_scan(subject.labels).image, str(subject.labels))
+        return None if subject.labels is None else LabelledHead(read_scan(subject.labels).image, str(subject.labels))
 
     def loss(
         self, network: nn.Module, cases: Sequence[LabelledHead], random: np.random.Generator, done: float
