@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from PathRegLib.change.ms.growth import Beliefs, growths
+from PathRegLib.change.ms.growth import _OUTLINES, Beliefs, growths
 from PathRegLib.geometry.grid import Grid, apply_affine
 from PathRegLib.geometry.image import Image
 from PathRegLib.geometry.morphology import connected_parts
@@ -10,6 +10,7 @@ from Testing.made_geometry import points_of, turn
 
 GRID = Grid.axial((16, 40, 36), (2, 1, 1), (-41, 87, 260))
 PLACE = GRID.centre + np.array([4, -6, 3])
+OUTLINE = _OUTLINES[0]
 
 
 def found(grown, beside_old=-1.0):
@@ -33,7 +34,7 @@ def test_a_speck_is_dropped_and_a_faint_lesion_is_kept_with_low_confidence():
 
 def test_two_lesions_under_one_haze_stay_apart():
     grown = np.full(GRID.shape, -9.0)
-    grown[8, 10:14, 5:25] = -1
+    grown[8, 10:14, 5:25] = np.mean(_OUTLINES)
     grown[8, 10:14, 5:9] = grown[8, 10:14, 21:25] = 4
     assert [growth.is_beside_old for growth in found(grown, 1.0)] == [True, True]
 
@@ -49,14 +50,14 @@ def test_an_outline_keeps_its_place_and_volume_on_another_grid(grid):
     box, mask = growth.outline_on(grid, Transform(motion))
     points = points_of(grid.cropped(box))[mask]
     assert len(list(connected_parts(mask))) == 1
-    assert mask.sum() * grid.voxel_size == pytest.approx((ball() > -0.4).sum() * GRID.voxel_size, rel=0.06)
+    assert mask.sum() * grid.voxel_size == pytest.approx((ball() > OUTLINE).sum() * GRID.voxel_size, rel=0.06)
     assert apply_affine(motion, points.mean(0)) == pytest.approx(PLACE, abs=0.8)
 
 
 def test_an_outline_on_its_own_grid_is_unchanged():
     [growth] = found(ball())
     box, mask = growth.outline_on(GRID, Transform())
-    assert np.array_equal(Image(mask, GRID.cropped(box)).placed_in(GRID).array, ball() > -0.4)
+    assert np.array_equal(Image(mask, GRID.cropped(box)).placed_in(GRID).array, ball() > OUTLINE)
 
 
 def test_a_lesion_outside_the_grid_has_no_outline():

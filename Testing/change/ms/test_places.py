@@ -83,10 +83,10 @@ def test_a_swelling_of_the_ventricles_is_taken_from_the_brain(tissues):
 def test_alignments_that_disagree_are_a_failure(tissues):
     motion = turn((3, 0, 5), CENTRE, (9, 0, 0))
     forward, backward = Transform(motion), Transform(np.linalg.inv(motion))
-    check_agreement(tissues, forward, forward, backward)
+    check_agreement(tissues, forward, backward)
     for wrong in ((Transform(), backward), (forward, Transform())):
         with pytest.raises(AlignmentError):
-            check_agreement(tissues, forward, *wrong)
+            check_agreement(tissues, *wrong)
 
 
 def test_shares_are_zero_beyond_the_scan(tissues):
