@@ -8,7 +8,7 @@ from PathRegLib.change.sharpness import blurred
 from PathRegLib.progress import Progress
 
 _DENOISING_MM2 = 0.7
-_OUTLINE, _PEAK, _LOGIT = 0.18, 0.27, 0.03  # of white matter
+_OUTLINE, _PEAK, _LOGIT = 0.18, 0.21, 0.03  # of white matter
 _LEAST_BRIGHTNESS, _LEAST_WHITE = 1.15, 0.3
 
 
