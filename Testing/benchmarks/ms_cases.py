@@ -82,7 +82,7 @@ def ghosted(scan, random):
 
 
 def thickened(scan, random):
-    grid = scan.grid.coarsened((THICK_MM, 0, 0))
+    grid = scan.grid.coarsened((THICK_MM, *scan.grid.spacing[1:]))
     return Image(Volume.from_image(scan, torch.device("cpu")).resized(grid).values.numpy(), grid)
 
 

@@ -9,7 +9,6 @@ import torch
 from PathRegLib.change.ms.base import MsMethod
 from PathRegLib.change.ms.features import features
 from PathRegLib.change.ms.growth import Beliefs
-from PathRegLib.change.ms.old_lesions import old_lesion_logits
 from PathRegLib.change.ms.tissues import Tissues
 from PathRegLib.change.ms.view import Slices, View
 from PathRegLib.geometry.bspline import knots_covering
@@ -57,7 +56,7 @@ class AncrNetMethod(MsMethod):
         return self._views[tissues]
 
     def judge(self, view: View, progress: Progress) -> Beliefs:
-        return Beliefs(self._masks[view], old_lesion_logits(view), view.grid, _ENOUGH)
+        return Beliefs(self._masks[view], view.grid, _ENOUGH)
 
 
 @torch.no_grad()

@@ -10,6 +10,7 @@ from PathRegLib.change.ms.alignment import check_agreement, healthy_pair
 from PathRegLib.change.ms.atrophy import volumes
 from PathRegLib.change.ms.cautions import cautions
 from PathRegLib.change.ms.growth import Beliefs, growths
+from PathRegLib.change.ms.old_lesions import old_lesions
 from PathRegLib.change.ms.places import zones_on
 from PathRegLib.change.ms.suitability import flair_tissues
 from PathRegLib.change.ms.tissues import Tissues
@@ -25,6 +26,7 @@ from PathRegLib.registration.pair import Pair
 from PathRegLib.registration.settings import EngineSettings
 
 _MOST_UNSEEN = 0.1  # of the brain; there the transform is a guess, and so would the volumes be
+_DENOISING_MM2, _LEAST_GAIN = 0.5, 0.01  # the latter of white matter
 _LEAST_BRAIN = 0.1  # share; a lesion may pass for ventricle, or lie at the brain's edge
 
 
@@ -60,9 +62,12 @@ class MsMethod(ABC):
             (view, Transform(), (NEW, ENLARGING), progress.part(0.4, 0.65)),
             (reverse, forward, (RESOLVED, SHRINKING), progress.part(0.65, 0.9)),
         ):
-            for growth in growths(_confined(self.judge(searched, part), searched)):
-                if outline := growth.outline_on(grid, onto):
+            found = growths(_confined(self.judge(searched, part), searched), old_lesions(searched))
+            taken = np.zeros(grid.shape, bool)
+            for growth in sorted(found, key=lambda growth: -growth.confidence):
+                if outline := growth.outline_on(grid, onto, taken):
                     box, mask = outline
+                    taken[box] |= mask
                     mask = mask & (evidence[box] < growth.confidence)
                     evidence[box][mask] = growth.confidence
                     kinds[box][mask] = (beside_old if growth.is_beside_old else alone).label
@@ -85,8 +90,9 @@ class MsMethod(ABC):
 
 
 def _confined(beliefs: Beliefs, view: View) -> Beliefs:
-    """To the brain, where both scans have data."""
-    outside = (view.own.values + view.other.values).isnan() | (view.context[0] < _LEAST_BRAIN)
+    """To the brain, where both scans have data and the own one is brighter."""
+    own, other = blurred(view.own, view.other, view.blur, _DENOISING_MM2)
+    outside = ~(own.values - other.values > _LEAST_GAIN) | (view.context[0] < _LEAST_BRAIN)
     beliefs.grown[outside.cpu().numpy()] = -np.inf
     return beliefs
 

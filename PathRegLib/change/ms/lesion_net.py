@@ -27,5 +27,4 @@ class LesionNetMethod(MsMethod):
         networks = networks_of(self.model, lesion_network, view.own.device)
         ensemble, multiple = mirrored_mean(networks, (2, 3, 4)), networks[0].multiple
         logits = in_tiles(ensemble, features(view), multiple, MARGIN, progress=progress, message="Looking for lesions")
-        grown, beside_old = logits.cpu().numpy()
-        return Beliefs(grown, beside_old, view.grid, _ENOUGH)
+        return Beliefs(logits[0].cpu().numpy(), view.grid, _ENOUGH)

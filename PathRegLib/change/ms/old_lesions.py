@@ -1,15 +1,15 @@
-"""Where both visits show a lesion, for methods whose network does not say."""
+"""Where both visits show a lesion, which tells an enlarging lesion from a new one."""
 
 import numpy as np
 import torch
 
 from PathRegLib.change.ms.view import View
-from PathRegLib.geometry.morphology import local_maximum
 
-_OLD_LESION, _LOGIT = 1.25, 0.03  # of white matter
+_DENOISING_MM = (0, 1, 1)
+_OLD_LESION, _GREY_MATTER = 1.08, 0.25  # of white matter; outside it a lesion must be brighter by the second
 
 
-def old_lesion_logits(view: View) -> np.ndarray:
-    """Positive near what is bright in the other scan too."""
-    shared = view.own.with_values(torch.minimum(view.own.values, view.other.values)).smoothed(1.0).values
-    return (local_maximum(shared.nan_to_num(0).cpu().numpy(), np.array([0, 2, 2])) - _OLD_LESION) / _LOGIT
+def old_lesions(view: View) -> np.ndarray:
+    own, other = (scan.smoothed(_DENOISING_MM).values for scan in (view.own, view.other))
+    grey = (1 - view.context[1] - view.context[2]).clamp_(0, 1)
+    return (torch.minimum(own, other) > _OLD_LESION + _GREY_MATTER * grey).cpu().numpy()

@@ -2,7 +2,6 @@
 
 from PathRegLib.change.ms.base import MsMethod
 from PathRegLib.change.ms.growth import Beliefs
-from PathRegLib.change.ms.old_lesions import old_lesion_logits
 from PathRegLib.change.ms.view import View
 from PathRegLib.change.sharpness import blurred
 from PathRegLib.progress import Progress
@@ -18,4 +17,4 @@ class SubtractionMethod(MsMethod):
         own, other = (scan.values for scan in blurred(view.own, view.other, view.blur, _DENOISING_MM2))
         plausible = (own > _LEAST_BRIGHTNESS) & (view.context[1] + view.context[3] > _LEAST_WHITE)
         grown = ((own - other) * plausible - _OUTLINE) / _LOGIT
-        return Beliefs(grown.cpu().numpy(), old_lesion_logits(view), view.grid, (_PEAK - _OUTLINE) / _LOGIT)
+        return Beliefs(grown.cpu().numpy(), view.grid, (_PEAK - _OUTLINE) / _LOGIT)

@@ -13,8 +13,8 @@ PLACE = GRID.centre + np.array([4, -6, 3])
 OUTLINE = _OUTLINES[0]
 
 
-def found(grown, beside_old=-1.0):
-    return list(growths(Beliefs(np.float32(grown), np.full(GRID.shape, beside_old), GRID, 1.5)))
+def found(grown, old=False):
+    return list(growths(Beliefs(np.float32(grown), GRID, 1.5), np.full(GRID.shape, old)))
 
 
 def ball(radius=5):
@@ -36,7 +36,7 @@ def test_two_lesions_under_one_haze_stay_apart():
     grown = np.full(GRID.shape, -9.0)
     grown[8, 10:14, 5:25] = np.mean(_OUTLINES)
     grown[8, 10:14, 5:9] = grown[8, 10:14, 21:25] = 4
-    assert [growth.is_beside_old for growth in found(grown, 1.0)] == [True, True]
+    assert [growth.is_beside_old for growth in found(grown, np.arange(36) < 6)] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import torch
 
 from PathRegLib.change.ms import cautions as module
 from PathRegLib.change.ms.features import features
+from PathRegLib.change.ms.old_lesions import old_lesions
 from PathRegLib.change.ms.subtraction import SubtractionMethod
 from PathRegLib.change.ms.tissues import Tissues
 from PathRegLib.change.ms.view import Slices, View
@@ -68,7 +69,7 @@ def test_subtraction_tells_new_from_enlarging():
     own[2:4, 2:8, 2:8] = own[2:4, 12:22, 12:22] = other[2:4, 14:20, 14:20] = 1.6
     beliefs = SubtractionMethod().judge(view_of(own, other), SILENT)
     assert beliefs.grown[2, 4, 4] > beliefs.enough and beliefs.grown[2, 17, 17] < 0
-    assert beliefs.beside_old[2, 4, 4] < 0 < beliefs.beside_old[2, 17, 13]
+    assert old_lesions(view)[2, 17, 15] and not old_lesions(view)[2, 4, 4]
 
 
 @pytest.mark.parametrize(
