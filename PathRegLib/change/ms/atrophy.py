@@ -8,7 +8,8 @@ from PathRegLib.geometry.transform import Transform
 from PathRegLib.networks.head import SPACING_MM, Tissue
 
 _STRUCTURES = {"brain": BRAIN, "ventricles": (Tissue.VENTRICLES,)}
-_SKULL_MM, _SKULL_SHARE = 5.0, 0.1  # smoothed this much, the brain's share falls to this some 6 mm outside it
+# The brain's hull, some 3 mm out. Any wider, it would hold the edge of a skull stripping, which the warp follows.
+_SKULL_MM, _SKULL_SHARE = 5.0, 0.3
 
 
 def volumes(followup: Tissues, transform: Transform, grid: Grid) -> dict[str, tuple[float, float]]:

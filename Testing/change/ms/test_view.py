@@ -67,7 +67,8 @@ def test_features_are_finite_and_mark_missing_data():
 def test_subtraction_tells_new_from_enlarging():
     own, other = ONES.copy(), ONES.copy()
     own[2:4, 2:8, 2:8] = own[2:4, 12:22, 12:22] = other[2:4, 14:20, 14:20] = 1.6
-    beliefs = SubtractionMethod().judge(view_of(own, other), SILENT)
+    view = view_of(own, other)
+    beliefs = SubtractionMethod().judge(view, SILENT)
     assert beliefs.grown[2, 4, 4] > beliefs.enough and beliefs.grown[2, 17, 17] < 0
     assert old_lesions(view)[2, 17, 15] and not old_lesions(view)[2, 4, 4]
 
