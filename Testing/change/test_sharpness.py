@@ -3,9 +3,13 @@ import pytest
 import torch
 from scipy import ndimage
 
-from PathRegLib.change.sharpness import equally_sharp
+from PathRegLib.change.sharpness import blurred, excess_blur
 from PathRegLib.geometry.grid import Grid
 from Testing.made_geometry import volume
+
+
+def equally_sharp(later, earlier, *rest):
+    return blurred(later, earlier, excess_blur(later, earlier, *rest))
 
 
 @pytest.mark.parametrize("sigmas", [((0, 0, 0), (1.2, 0, 0)), ((0, 0, 1.2), (0, 1, 0))], ids=str)

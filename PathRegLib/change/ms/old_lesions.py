@@ -6,7 +6,7 @@ import torch
 from PathRegLib.change.ms.view import View
 
 _DENOISING_MM = (0, 1, 1)
-_OLD_LESION, _GREY_MATTER = 1.08, 0.25  # of white matter; outside it a lesion must be brighter by the second
+_OLD_LESION, _GREY_MATTER = 1.15, 0.3  # of white matter; outside it a lesion must be brighter by the second
 
 
 def old_lesions(view: View) -> np.ndarray:
