@@ -19,7 +19,7 @@ _OUTLINES = (-1.5, -2.5)  # logits; a faint lesion that misses the first is outl
 _WIDENINGS = (1, 1.1, 1.25, 1.5, 2, 3)  # until the bridges that resampling thinned hold the outline together
 _LEAST_MM3 = 6.0
 _LEAST_CONFIDENCE = 0.05
-_OLD_SHARE = 0.05  # of an outline and its neighbours
+_OLD_SHARE, _OLD_MM3 = 0.05, 60  # in an outline and its neighbours; either is enough
 _TOUCHING_MM = 4.5  # lesions in neighbouring slices further apart may be separate
 _NEIGHBOURS = np.ones(3, int)
 _CPU = torch.device("cpu")
@@ -89,7 +89,7 @@ def growths(beliefs: Beliefs, old: np.ndarray) -> Iterator[Growth]:
 
 def _touches(share: Image, old: np.ndarray) -> bool:
     near = local_maximum(share.array > 0.5, np.array([share.grid.spacing[0] < _TOUCHING_MM, 1, 1], int))
-    return bool(old[near].mean() > _OLD_SHARE)
+    return bool(old[near].mean() > _OLD_SHARE or old[near].sum() * share.grid.voxel_size > _OLD_MM3)
 
 
 def _share(beliefs: Beliefs, tight: Box, mask: np.ndarray, level: float) -> Image:
