@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from PathRegLib.workflows.catalogue import PRESETS
 from Testing.benchmarks.timing import measure_pathreg
 from Testing.desktop import start
 
@@ -21,6 +22,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scans", nargs=2)
     parser.add_argument("--pictures", type=Path, help="save the tutorial's pictures here")
+    parser.add_argument("--preset", choices=PRESETS, default="general")
     options = parser.parse_args()
     desktop = start()
 
@@ -40,7 +42,7 @@ def main():
         desktop.wait_until(lambda: panel.running.job is None)
 
     with tempfile.TemporaryDirectory() as folder:
-        command = measure_pathreg("compare", *options.scans, "-o", folder)
+        command = measure_pathreg("compare", *options.scans, "-o", folder, "--preset", options.preset)
     print(f"| Step | Seconds |\n|---|---|\n| The command | {command.seconds:.2f} |")
     widget = timed("Module start-up", lambda: desktop.load_module("PathReg"), draw=False)
     panel = widget.panel
@@ -50,6 +52,7 @@ def main():
 
     for name, path in zip(("baseline", "followup"), options.scans, strict=True):
         panel.choices.nodes[name].setCurrentNode(add_volume(read_scan(path).image, name))
+    panel.choices.lists["preset"].setCurrentIndex(list(PRESETS).index(options.preset))
     timed("Compare to overlays", compare)
     pictures = {"segments": views()}
     timed("Accept, and next finding", lambda: desktop.press("A"))

@@ -104,6 +104,7 @@ def row_table(columns: int, tip: str, chosen: Callable[[], object]) -> qt.QTable
     """A read-only table, of which one row can be chosen."""
     table = qt.QTableWidget(0, columns)
     table.toolTip = tip
+    table.wordWrap = False  # a wrapped cell would lose its whole last word
     table.setSelectionBehavior(qt.QAbstractItemView.SelectRows)
     table.setSelectionMode(qt.QAbstractItemView.SingleSelection)
     table.setEditTriggers(qt.QAbstractItemView.NoEditTriggers)
